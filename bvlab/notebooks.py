@@ -126,6 +126,11 @@ def headings(cell: NotebookNode) -> list[re.Match[str]]:
     return list(_HEADING.finditer(_FENCED.sub(lambda code: " " * len(code[0]), cell.source)))
 
 
+def asks(text: str, prompt: str) -> bool:
+    """Whether a notebook's text holds this prompt, however an editor has wrapped its lines."""
+    return "".join(prompt.split()) in "".join(text.split())
+
+
 def anchor(heading: str) -> str:
     """The fragment with which Jupyter links to a heading."""
     return re.sub(r"[`*]", "", heading).replace(" ", "-")

@@ -50,12 +50,17 @@ def mse(y, predictions):
 
 # %%
 def observed_and_predicted(rng):
-    y = rng.normal(5, 3, size=8)
-    return y, 0.7 * y + rng.normal(2.5, 1.5, size=8)
+    n, units = rng.integers(5, 12), 10 ** rng.uniform(-1, 2)
+    y = rng.normal(rng.uniform(-4, 8), 3, size=n)
+    return units * y, units * (rng.uniform(-0.3, 1.3) * y + rng.normal(1, 1.5, size=n))
+
+
+def few_values(rng):
+    return tuple(1.0 * rng.integers(0, 7, size=(2, rng.integers(2, 5))))
 
 
 key.code(
-    "mse", mse, points=1, reteach="One number for all the residuals", inputs=observed_and_predicted,
+    "mse", mse, points=1, reteach="One number for all the residuals", inputs=observed_and_predicted, example=few_values,
     hints=["Subtracting one array from another gives all the residuals at once.", "`**2` squares each value, and `np.mean` averages them. Mind the order."],
     mistakes={
         "You added the squares up, which gives the RSS. Average them.": lambda y, p: np.sum((y - p) ** 2),
@@ -87,12 +92,18 @@ def line_predictions(x, y, x_new):
 
 # %%
 def points_and_new_x(rng):
-    x = rng.uniform(0, 10, size=9)
-    return x, rng.uniform(3, 6) + rng.uniform(1.5, 3) * x + rng.normal(size=9), rng.uniform(0, 10, size=4)
+    x = rng.uniform(-3, 10, size=rng.integers(6, 11))
+    return x, rng.normal(0, 6) + rng.normal(0, 2) * x + rng.normal(size=len(x)), rng.uniform(-6, 14, size=rng.integers(2, 6))
+
+
+def at_whole_numbers(rng):
+    x, y, x_new = points_and_new_x(rng)
+    return x, y, x_new.astype(int)
 
 
 key.code(
-    "line_predictions", line_predictions, points=2, reteach="A line and its residuals", inputs=points_and_new_x,
+    "line_predictions", line_predictions, points=2, reteach="A line and its residuals", inputs=[points_and_new_x, points_and_new_x, at_whole_numbers],
+    example=lambda rng: (np.array([0.0, 1, 2]), 3.0 * rng.integers(-1, 4, size=3), 1.0 * rng.choice(6, size=2, replace=False)),
     hints=["There are three steps: make the model, `fit` it, and `predict`.", "Scikit-learn wants the inputs as a table, in `fit` and in `predict`. The target stays flat.", "`x.reshape(-1, 1)` turns a flat array into a table of one column."],
     mistakes={
         "You predicted at the training x. Predict at `x_new`.": lambda x, y, new: np.polyval(np.polyfit(x, y, 1), x),
@@ -117,7 +128,7 @@ def r_squared(y, predictions):
 
 # %%
 key.code(
-    "r_squared", r_squared, points=2, reteach="Least squares", inputs=observed_and_predicted,
+    "r_squared", r_squared, points=2, reteach="Least squares", inputs=observed_and_predicted, example=few_values,
     hints=["R² compares two MSEs: that of the predictions, and that of a baseline.", "The baseline predicts the mean of y for every point.", "Their ratio is the share of the baseline's error that is left. R² is the share that is gone."],
     mistakes={
         "That is the share of the baseline's error that is left. R² is the share removed.": lambda y, p: np.mean((y - p) ** 2) / y.var(),
@@ -164,17 +175,18 @@ def broken(X, y, intercept, slope):
 
 def table_and_line(rng):
     x, y, _ = points_and_new_x(rng)
-    return x.reshape(-1, 1), y, rng.uniform(3, 6), rng.uniform(1.5, 3)
+    return x.reshape(-1, 1), y, rng.normal(0, 4), rng.normal(0, 2)
 
 
 key.repair(
     "score_line", score_line, points=2, reteach="A line and its residuals", inputs=table_and_line,
+    example=lambda rng: (np.array([[0.0], [1], [3]]), 1.0 * rng.integers(0, 9, size=3), *1.0 * rng.integers(1, 4, size=2)),
     broken=broken, nudge="Print `residuals.shape`. How many residuals should there be?",
     hints=["The formulas are right. Look at the shapes of `y`, `predictions` and `residuals`.", "A flat array minus a column gives a table of every y minus every prediction.", "Make the predictions flat. `X[:, 0]` is the first column of X, as a flat array."],
     mistakes={
         "The shapes are right now, but that is the MSE. The RSS adds the squares up.": lambda X, y, a, b: np.mean((y - a - b * X[:, 0]) ** 2),
         "Averaging makes the score smaller, but the fault is still there. Print `residuals.shape`.": lambda X, y, a, b: np.mean((y - a - b * X) ** 2),
-        "`X[0]` is the first row, so every point got the same prediction. You want the first column.": lambda X, y, a, b: np.sum((y - a - b * X[0]) ** 2),
+        "Every point got the first point's prediction. `X[0]` is the first row, and you want the first column.": lambda X, y, a, b: np.sum((y - a - b * X[0]) ** 2),
     },
 )
 
@@ -225,12 +237,15 @@ def best_shifted_mse(old_mse, mean_residual):
 
 # %%
 key.code(
-    "best_shifted_mse", best_shifted_mse, points=3, reteach="Least squares", n_cases=4,
-    inputs=lambda rng: (rng.uniform(12, 30), rng.uniform(1.5, 3)),
+    "best_shifted_mse", best_shifted_mse, points=3, reteach="Least squares",
+    inputs=lambda rng: (rng.uniform(10, 30), rng.uniform(-3, 3)),
+    example=lambda rng: (float(rng.integers(10, 20)), rng.choice([-3.0, -2, 2, 3])),
     hints=["Adding c to every prediction takes c off every residual. So you are choosing the best constant for the residuals.", "The best constant is the mean, and the MSE that it leaves is the variance.", "A variance is the mean of the squares, minus the square of the mean. Which of those do you know?"],
     mistakes={
         "That is the number to add. Return the MSE after you have added it.": lambda old, mean: mean,
         "The average residual is in the units of y, and the MSE in squared units, so you cannot subtract one from the other.": lambda old, mean: old - mean,
+        "You took the size of the average residual off the MSE. One is in the units of y, and the other in squared units.": lambda old, mean: old - abs(mean),
+        "You took the size of the shift off the RMSE. Residuals on the other side of zero grow, so the gain is smaller than that.": lambda old, mean: (np.sqrt(old) - abs(mean)) ** 2,
         "You took the shift off the RMSE. Residuals on the other side of zero grow, so the gain is smaller than that.": lambda old, mean: (np.sqrt(old) - mean) ** 2,
         "The best shift cannot make the MSE larger, since you could always add zero.": lambda old, mean: old + mean**2,
         "A shift does change the MSE. Try it on two residuals that both equal 3.": lambda old, mean: old,

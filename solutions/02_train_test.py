@@ -54,8 +54,9 @@ def holdout_scores(X, y, rows, n_test):
 
 # %%
 def shuffled_table(rng):
-    X = rng.normal(size=(24, 3))
-    return X, X @ rng.normal(size=3) + rng.normal(0, 2, size=24), rng.permutation(24), int(rng.integers(5, 9))
+    n, p = rng.integers(14, 20), rng.integers(1, 4)
+    X = rng.normal(size=(n, p)).round(2)
+    return X, (X @ rng.normal(size=p) + rng.normal(3, 2, size=n)).round(2), rng.permutation(n), int(rng.integers(5, 9))
 
 
 def fit_and_score(X, y, fitted_on, scored_on):
@@ -68,6 +69,8 @@ def with_parts(X, y, train, test):
 
 key.code(
     "holdout_scores", holdout_scores, points=2, reteach="Splitting a table", inputs=shuffled_table,
+    example=lambda rng: (np.arange(5.0)[:, None], 1.0 * rng.integers(0, 7, size=5), rng.permutation(5), 2),
+    parts=["The training MSE scores the one fit on the rows that it was fitted to.", "The test MSE scores that same fit on the rows `rows[:n_test]`."],
     hints=["Cut `rows` in two with slices: `rows[:n_test]`, and the rest.", "`X[train]` and `y[train]` pick the training rows. Fit once, on those.", "Use that one fit to predict both parts."],
     mistakes={
         "You fitted on all the rows, so the model has seen the test set. Fit on the training rows only.": lambda X, y, r, m: (fit_and_score(X, y, r, r[m:]), fit_and_score(X, y, r, r[:m])),
@@ -95,9 +98,19 @@ def memorise(x_train, y_train, x_new):
     return y_train[nearest]
 
 # %%
+def points_and_new_x(rng):
+    n = rng.integers(6, 11)
+    return rng.uniform(-5, 10, size=n), rng.normal(2, 5, size=n), rng.uniform(-8, 13, size=rng.integers(4, 9))
+
+
+def at_whole_numbers(rng):
+    x, y, x_new = points_and_new_x(rng)
+    return x, y, x_new.astype(int)
+
+
 key.code(
-    "memorise", memorise, points=2, reteach="A model that memorises",
-    inputs=lambda rng: (rng.uniform(0, 10, size=8), rng.normal(20, 5, size=8), rng.uniform(0, 10, size=6)),
+    "memorise", memorise, points=2, reteach="A model that memorises", inputs=[points_and_new_x, points_and_new_x, at_whole_numbers],
+    example=lambda rng: (rng.permutation([1.0, 4, 9]), 10.0 * rng.permutation([1, 2, 3]), 1.0 * rng.choice(11, size=2, replace=False)),
     hints=["Start with one new value, x0. `np.abs(x_train - x0)` gives its distance to every training point.", "`np.argmin` gives the position of the smallest value. Look up that position in `y_train`."],
     mistakes={
         "You always found the smallest x. A distance has no sign, so use `np.abs`.": lambda x, y, new: np.full(len(new), y[x.argmin()]),
@@ -161,8 +174,10 @@ def broken(X, y, train, test, keep):
 
 
 def noise_table(rng):
-    rows = rng.permutation(20)
-    return rng.normal(size=(20, 30)).round(2), rng.normal(size=20), rows[8:], rows[:8], 4
+    n, n_test = rng.integers(16, 21), rng.integers(5, 8)
+    rows = rng.permutation(n)
+    X = rng.normal(size=(n, rng.integers(8, 12)))
+    return (X * rng.uniform(0.5, 3, X.shape[1])).round(2), rng.normal(1, 1, size=n).round(2), rows[n_test:], rows[:n_test], int(rng.integers(1, 5))
 
 
 def chosen_on(X, y, rows, keep):
@@ -170,11 +185,13 @@ def chosen_on(X, y, rows, keep):
 
 
 key.repair(
-    "selected_mse", selected_mse, points=2, reteach="Choosing features", inputs=noise_table,
+    "selected_mse", selected_mse, points=2, reteach="Choosing features", inputs=noise_table, n_cases=8,
+    example=lambda rng: (1.0 * rng.integers(0, 4, size=(5, 2)), 1.0 * rng.integers(0, 7, size=5), np.arange(3), np.arange(3, 5), 1),
     broken=broken, nudge="Go through it line by line. Where are the test rows' targets first used?",
     hints=["The call to `fit` is fine. It is not the only step that learns from y.", "Work out the correlations from the training rows alone. Then keep those same columns for both parts."],
     mistakes={
         "Now the test rows alone choose the features, which leaks even more. They must have no say.": lambda X, y, train, test, keep: fit_and_score(chosen_on(X, y, test, keep), y, train, test),
+        "The training rows choose the features now, but only by positive correlation. Keep the `np.abs`.": lambda X, y, train, test, keep: fit_and_score(X[:, np.argsort(r_regression(X[train], y[train]))[-keep:]], y, train, test),
         "You no longer choose features. Keep that step, and change which rows it sees.": lambda X, y, train, test, keep: fit_and_score(X, y, train, test),
     },
 )
@@ -227,8 +244,10 @@ def errors_of_the_mean(n, noise_sd):
 
 # %%
 key.code(
-    "errors_of_the_mean", errors_of_the_mean, points=3, reteach="Training error is optimistic", rtol=0.04, n_cases=5,
-    inputs=lambda rng: (int(rng.integers(2, 7)), rng.uniform(1.5, 4)),
+    "errors_of_the_mean", errors_of_the_mean, points=3, reteach="Training error is optimistic", rtol=0.04, n_cases=6,
+    inputs=[lambda rng, n=n: (n, rng.uniform(0.3, 4)) for n in (2, 3, 4, 6, 10, 25)],
+    example=lambda rng: (int(rng.choice([2, 4])), rng.choice([1.0, 2])),
+    parts=["The training MSE is the average squared distance of the n values from their own mean.", "The test MSE is the average squared distance of a new value from that mean."],
     hints=["With n = 1 this model is a memoriser. What were its two errors in the lesson?", "Simulate with σ = 1: `rng.normal(size=(100_000, n))` has a training set in each row. Try n = 2, 4 and 10, and compare both errors with 1.", "A test residual is new noise minus the error in the mean. They are independent, and a mean of n values has variance σ²/n. Training MSE is as far below σ² as test MSE is above it."],
     mistakes={
         "That is what the truth would score. The training mean is not the truth: it has followed its own noise.": lambda n, sd: (sd**2, sd**2),

@@ -90,15 +90,16 @@ def scores_at(degrees, x, y, x_scored, y_scored):
 
 key.code(
     "training_curve", training_curve, points=2, reteach="Test error turns",
-    inputs=lambda rng: (*wavy_points(rng, 20), int(rng.integers(4, 7))),
+    inputs=lambda rng: (*wavy_points(rng, rng.integers(12, 18)), int(rng.integers(2, 8))),
+    example=lambda rng: (np.array([-1.0, 0, 1]), 3.0 * rng.integers(0, 4, size=3), int(rng.integers(1, 3))),
     hints=["Loop over the degrees, and append one score to a list each time.", "`bv.Polynomial(degree).fit(x, y).predict(x)` gives the predictions at the training points.", "`range(a, b)` stops just before b."],
     mistakes={
         "The last degree is missing. `range` stops just before its end.": lambda x, y, top: scores_at(range(1, top), x, y, x, y),
         "Your degrees start at 0 and end one too soon. Go from 1 to `max_degree`.": lambda x, y, top: scores_at(range(top), x, y, x, y),
         "You included degree 0. Start at 1.": lambda x, y, top: scores_at(range(top + 1), x, y, x, y),
-        "Every fit has degree `max_degree`. Use the loop's own variable.": lambda x, y, top: scores_at([top] * top, x, y, x, y),
+        "Every score is the one for `max_degree`. Fit and score inside the loop, with the loop's own variable.": lambda x, y, top: scores_at([top] * top, x, y, x, y),
         "You returned only the last score. Collect them all in a list.": lambda x, y, top: scores_at([top], x, y, x, y)[0],
-        "You returned after the first degree. Move `return` out of the loop.": lambda x, y, top: scores_at([1], x, y, x, y),
+        "You returned only the score for degree 1. Collect one for every degree.": lambda x, y, top: scores_at([1], x, y, x, y),
         "Those are R² values, which is what `score` returns. Use `mse`.": lambda x, y, top: 1 - scores_at(range(1, top + 1), x, y, x, y) / y.var(),
     },
 )
@@ -131,18 +132,29 @@ def broken(x, y, x_test, y_test, degrees):
 
 
 def two_sets_and_degrees(rng):
-    x, x_test = np.linspace(-1, 1, 14), rng.uniform(-1, 1, size=30)
-    waves = rng.uniform(1, 7)
-    y, y_test = (np.sin(waves * at + 1) + rng.normal(0, 0.2, size=len(at)) for at in (x, x_test))
-    return x, y, x_test, y_test, [*range(2, 10), 13]
+    x = np.linspace(-1, 1, rng.integers(12, 17))
+    x, x_test = (x + rng.uniform(-0.03, 0.03, len(x))).round(2), rng.uniform(-1, 1, size=rng.integers(17, 22)).round(2)
+    waves, noise_sd = rng.uniform(0.5, 7), rng.uniform(0.1, 0.6)
+    y, y_test = ((np.sin(waves * at + 1) + rng.normal(0, noise_sd, size=len(at))).round(2) for at in (x, x_test))
+    return x, y, x_test, y_test, sorted(rng.choice(11, size=rng.integers(5, 10), replace=False).tolist())
+
+
+def three_points(rng):
+    x = np.array([-1.0, 0, 1])
+    y, y_test = [[[0, 3, 6], [3, 6, 6]], [[0, 9, 3], [2, 8, 1]], [[0, 0, 9], [0, 7, 9]], 3 * rng.integers(0, 3, size=(2, 3))][rng.integers(4)]
+    return x, np.array(y, float), x, np.array(y_test, float), [[0, 1, 2], [0, 1, 2], [1, 2]][rng.integers(3)]
 
 
 key.repair(
-    "choose_degree", choose_degree, points=2, reteach="Test error turns", inputs=two_sets_and_degrees, n_cases=6,
+    "choose_degree", choose_degree, points=2, reteach="Test error turns", inputs=two_sets_and_degrees, n_cases=24,
+    example=three_points,
     broken=broken, nudge="Is each fit scored on points that it has not seen?",
     hints=["Which kind of error always falls as the degree rises?", "Look at which points are passed to `fit`, and which are used for the score."],
     mistakes={
         "You fitted on the test set and scored on the training set. Swap their parts.": lambda x, y, xt, yt, degrees: degrees[np.argmin(scores_at(degrees, xt, yt, x, y))],
+        "You chose the degree with the highest test MSE. Take the lowest.": lambda x, y, xt, yt, degrees: degrees[np.argmax(scores_at(degrees, x, y, xt, yt))],
+        "You fitted on both sets together, so each fit has still seen the test points. Fit on `x` and `y` alone.": lambda x, y, xt, yt, degrees: degrees[np.argmin(scores_at(degrees, np.r_[x, xt], np.r_[y, yt], xt, yt))],
+        "You returned the lowest test MSE. Return the degree that has it.": lambda x, y, xt, yt, degrees: scores_at(degrees, x, y, xt, yt).min(),
         "You returned a position in the list of scores. Return the degree at that position.": lambda x, y, xt, yt, degrees: np.argmin(scores_at(degrees, x, y, xt, yt)),
     },
 )
@@ -195,8 +207,11 @@ def inside_and_beyond(x, y, x_test, y_test, degree):
 
 # %%
 def wider_test_set(rng):
-    x_test = rng.permutation(np.linspace(-1.5, 1.5, 16) + rng.uniform(-0.05, 0.05, size=16))
-    return *wavy_points(rng, 20), x_test, 3 * np.sin(4 * x_test + 1) + rng.normal(0, 0.6, size=16), int(rng.integers(2, 5))
+    m, centre, width = rng.integers(12, 17), rng.uniform(-2, 2), rng.uniform(0.5, 2)
+    x, y = wavy_points(rng, rng.integers(10, 15))
+    x_test = rng.permutation(np.linspace(-1.5, 1.5, m) + rng.uniform(-0.05, 0.05, size=m))
+    x_test[np.abs(x_test - x.max()).argmin()] = x.max()  # It may count as inside or as beyond, but not as both.
+    return centre + width * x, y, centre + width * x_test, 3 * np.sin(4 * x_test + 1) + rng.normal(0, 0.6, size=m), int(rng.integers(1, 5))
 
 
 def parted_by(rule, summary=np.mean):
@@ -208,7 +223,10 @@ def parted_by(rule, summary=np.mean):
 
 
 key.code(
-    "inside_and_beyond", inside_and_beyond, points=2, reteach="Stay inside the training range", inputs=wider_test_set,
+    "inside_and_beyond", inside_and_beyond, points=2, reteach="Stay inside the training range", inputs=wider_test_set, n_cases=8,
+    example=lambda rng: (np.array([4.0, 1]), np.array([4.0, 1]), rng.permutation([0.0, 2, rng.integers(3, 5), 5, 6]), 1.0 * rng.integers(0, 7, size=5), 1),
+    also=[parted_by(lambda x, t: (t > x.min()) & (t < x.max()))],
+    parts=["Inside means at or above `x.min()`, and also at or below `x.max()`.", "Beyond means all the other test points, on both sides together. No point is in both groups."],
     hints=["Fit once, and predict all the test points. Then sort them into two groups.", "A comparison such as `x_test >= x.min()` gives True or False for each point. Join two with `&`, each in its own brackets.", "`y_test[inside]` keeps the True ones, and `y_test[~inside]` keeps the others."],
     mistakes={
         "You checked only the upper end. Points below the smallest training x are outside too.": parted_by(lambda x, t: t <= x.max()),
@@ -243,7 +261,8 @@ def predicted_test_mse(train_mse, degree, n):
 # %%
 key.code(
     "predicted_test_mse", predicted_test_mse, points=3, reteach="Test error turns",
-    inputs=lambda rng: (rng.uniform(0.5, 3), int(rng.integers(4, 10)), int(rng.integers(14, 30))),
+    inputs=lambda rng: (rng.uniform(0.05, 3), int(rng.integers(1, 12)), int(rng.integers(14, 40))),
+    example=lambda rng: (rng.choice([3.0, 6]), *rng.choice([[1, 4], [1, 8], [2, 6]]).tolist()),
     hints=["Sketch the two lines against the number of coefficients, which is the degree plus one.", "The training line falls from σ² with no coefficients to 0 with n of them. Write its equation, and solve it for σ².", "Test MSE is as far above σ² as training MSE is below it. The lesson's cubic makes a good check: n = 25 and degree 15 should turn 0.058 into about 0.26."],
     mistakes={
         "You counted as many coefficients as the degree. The constant term is one more.": lambda t, d, n: t * (n + d) / (n - d),

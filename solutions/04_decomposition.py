@@ -52,12 +52,17 @@ def mean_bias2(predictions, truth):
 
 # %%
 def table_and_truth(rng):
-    truth = rng.normal(size=5)
-    return truth + rng.normal(size=5) + rng.normal(size=(12, 5)) * rng.uniform(0.5, 2, 5), truth
+    n_repeats, m = rng.integers(5, 10), rng.integers(2, 7)
+    truth = rng.normal(size=m)
+    return truth + rng.normal(size=m) + rng.normal(size=(n_repeats, m)) * rng.uniform(0.5, 2, m), truth
+
+
+def small_table(rng):
+    return 3.0 * rng.integers(0, 4, size=(3, 2)), 1.0 * rng.integers(0, 7, size=2)
 
 
 key.code(
-    "mean_bias2", mean_bias2, points=2, reteach="At every x", inputs=table_and_truth,
+    "mean_bias2", mean_bias2, points=2, reteach="At every x", inputs=table_and_truth, example=small_table,
     hints=["Bias compares the average fit with the truth.", "Average down the rows (axis=0), subtract the truth, square, and only then average over the points."],
     also=[lambda p, t: np.mean((p.mean(axis=0) - t) ** 2 - p.var(axis=0, ddof=1) / len(p))],
     mistakes={
@@ -85,7 +90,7 @@ def mean_variance(predictions):
 
 # %%
 key.code(
-    "mean_variance", mean_variance, points=2, reteach="At every x", inputs=lambda rng: table_and_truth(rng)[:1],
+    "mean_variance", mean_variance, points=2, reteach="At every x", inputs=lambda rng: table_and_truth(rng)[:1], example=lambda rng: small_table(rng)[:1],
     hints=["Variance is about one test point and many training sets.", "Take the variance of each column, and average the results."],
     also=[lambda p: p.var(axis=0, ddof=1).mean()],
     mistakes={
@@ -119,33 +124,70 @@ def simulate_at(problem, degree, x0, n_repeats, rng):
     return predictions.mean() - problem.truth(x0), predictions.var()
 
 # %%
-def predictions_at(problem, degree, x0, n_repeats, rng):
-    x = problem.inputs
-    Y = problem.truth(x) + rng.normal(0, problem.noise_sd, (n_repeats, len(x)))
-    return np.polynomial.polynomial.polyval(x0, np.polynomial.polynomial.polyfit(x, Y.T, degree))
+def weights_at(problem, degree, x0):
+    return np.vander(np.atleast_1d(x0), degree + 1) @ np.linalg.pinv(np.vander(problem.inputs, degree + 1))
 
 
-def wrong_summary(summary):
-    return lambda problem, degree, x0, n, rng: summary(predictions_at(problem, degree, x0, n, rng), problem.truth(x0), problem.noise_sd)
+def summarised(summary, everywhere=False):
+    """An answer, in terms of the predictions and the truth at x0, or else at the training x."""
+
+    def answer(problem, degree, x0, n_repeats, rng):
+        Y, at = np.array([problem.sample(rng=rng)[1] for _ in range(n_repeats)]), problem.inputs if everywhere else x0
+        return summary(np.squeeze(Y @ weights_at(problem, degree, at).T), problem.truth(at))
+
+    return answer
 
 
-def steep_problem(rng):
-    height = 10 ** rng.uniform(0.7, 3.7)  # positive, so the bias is negative, and dropping its sign shows
-    return bv.Problem(lambda x: height * (x**2 - 10), np.linspace(-1, 1, 15), rng.uniform(0.1, 0.6))
+def from_one_set(problem, degree, x0, n_repeats, rng):
+    return weights_at(problem, degree, x0)[0] @ problem.sample(rng=rng)[1] - problem.truth(x0), 0.0
+
+
+def endless_run(problem, degree, x0, n_repeats, rng):
+    [weights] = weights_at(problem, degree, x0)
+    return weights @ problem.truth(problem.inputs) - problem.truth(x0), problem.noise_sd**2 * weights @ weights
+
+
+def three_points(rng):
+    problem = bv.Problem(lambda x: x**2, np.array([0.0, 1, 2]), 1.0)
+    return key.dealt(problem, 3 * rng.integers(0, 3, size=(5, 3))), int(rng.integers(0, 2)), rng.choice([2.0, 3]), 5, rng
+
+
+def few_sets(rng):
+    height, x = rng.normal(0, 3), np.sort(rng.uniform(-1, 3, rng.integers(7, 11)))
+    problem, n_repeats = bv.Problem(lambda x: height * np.cos(2 * x), x, rng.uniform(0.2, 2)), int(rng.choice([7, 11]))
+    ys = np.round([problem.sample(rng=rng)[1] for _ in range(n_repeats)], 2)
+    return key.dealt(problem, ys), int(rng.integers(1, 5)), rng.uniform(-1, 3), n_repeats, rng
+
+
+def many_sets(degree, sign):
+    def draw(rng):  # The bias is far larger than its Monte Carlo error.
+        height = sign * rng.uniform(10, 30)
+        problem = bv.Problem(lambda x: height * x ** (degree + 1) + 3, np.linspace(-1, 1, rng.integers(8, 16)), rng.uniform(0.2, 0.6))
+        return problem, degree, rng.uniform(1, 1.2), int(rng.integers(2300, 2500)), rng
+
+    return draw
 
 
 key.code(
-    "simulate_at", simulate_at, points=3, reteach="Three gaps at one point", rtol=0.5, n_cases=4,
-    inputs=lambda rng: (steep_problem(rng), 1, rng.uniform(0.92, 1), 800, rng),
+    "simulate_at", simulate_at, points=3, reteach="Three gaps at one point", must_use=["n_repeats"],
+    replay=[three_points, few_sets], inputs=[many_sets(1, 1), many_sets(2, -1), many_sets(3, 1)], exact=endless_run, rtol=0.2,
+    also=[summarised(lambda p, f: (p.mean() - f, p.var(ddof=1)))],
+    parts=[
+        "The bias is the average of all the predictions at x0, minus `problem.truth(x0)`. Neither a single fit nor a noisy y can stand in for those.",
+        "The variance is that of the n_repeats predictions at x0 itself, around their own average.",
+    ],
     hints=["Draw X, y inside the loop, so that each fit has a training set of its own.", "Collect the n_repeats predictions at x0 in an array. The fit is a function, so `fit(x0)` is its prediction.", "Compare the array's mean with the truth. The variance needs only the array."],
     mistakes={
-        "Your bias has the wrong sign. It is the average prediction minus the truth.": wrong_summary(lambda p, f, sd: (f - p.mean(), p.var())),
-        "You measured the spread around the truth, which adds bias² to it. Variance is around the average prediction.": wrong_summary(lambda p, f, sd: (p.mean() - f, np.mean((p - f) ** 2))),
-        "You squared the bias. Return it with its sign.": wrong_summary(lambda p, f, sd: ((p.mean() - f) ** 2, p.var())),
-        "The first value is the average prediction. Bias compares that with the truth.": wrong_summary(lambda p, f, sd: (p.mean(), p.var())),
-        "The values are right, but in the wrong order. Bias comes first.": wrong_summary(lambda p, f, sd: (p.var(), p.mean() - f)),
-        "Your fits do not differ. Draw a new training set inside the loop, with the `rng` that you were given.": wrong_summary(lambda p, f, sd: (p.mean() - f, 0.0)),
-        "The second value is a standard deviation. Return the variance.": wrong_summary(lambda p, f, sd: (p.mean() - f, p.std())),
+        "Your bias has the wrong sign. It is the average prediction minus the truth.": summarised(lambda p, f: (f - p.mean(), p.var())),
+        "You measured the spread around the truth, which adds bias² to it. Variance is around the average prediction.": summarised(lambda p, f: (p.mean() - f, np.mean((p - f) ** 2))),
+        "You squared the bias. Return it with its sign.": summarised(lambda p, f: ((p.mean() - f) ** 2, p.var())),
+        "The first value is the average prediction. Bias compares that with the truth.": summarised(lambda p, f: (p.mean(), p.var())),
+        "The values are right, but in the wrong order. Bias comes first.": summarised(lambda p, f: (p.var(), p.mean() - f)),
+        "The second value is a standard deviation. Return the variance.": summarised(lambda p, f: (p.mean() - f, p.std())),
+        "Your bias is the miss of the last fit alone. Bias compares the average of all the fits with the truth.": summarised(lambda p, f: (p[-1] - f, p.var())),
+        "Your variance is 0, and your bias is the first fit's miss: only one training set was drawn, or only one fit was recorded. Each round needs a new set from the `rng` that you were given.": from_one_set,
+        "Your variance is 0, and your bias is the last fit's miss: only one fit was recorded. Keep the prediction of every round.": summarised(lambda p, f: (p[-1] - f, 0.0)),
+        "You averaged both terms over the training x. They are wanted at x0 alone.": summarised(lambda p, f: (np.mean(p - f), p.var(axis=0).mean()), everywhere=True),
     },
 )
 
@@ -179,19 +221,47 @@ def broken(truth, x, noise_sd, degree, n_repeats, rng):
     return np.mean(scores)
 
 
-def against_truth(truth, x, noise_sd, degree, n_repeats, rng):
-    fits = [np.polynomial.Polynomial.fit(x, truth(x) + rng.normal(0, noise_sd, len(x)), degree) for _ in range(n_repeats)]
-    return np.mean([(truth(x) - fit(x)) ** 2 for fit in fits])
+def scored(score, draw=lambda normal, repeats, n: normal((repeats, 2, n)).transpose(1, 0, 2), combine=np.mean):
+    """An answer, in terms of the truth, the training y, the fits and the test noise: a row per repeat."""
+
+    def answer(truth, x, noise_sd, degree, n_repeats, rng):
+        noise, test_noise = draw(lambda shape: rng.normal(0, noise_sd, shape), n_repeats, len(x))
+        Y = truth(x) + noise
+        return combine(np.mean(score(truth(x), Y, Y @ hat(x, degree), test_noise) ** 2, axis=1))
+
+    return answer
+
+
+def hat(x, degree):
+    powers = np.vander(x - x.mean(), degree + 1)
+    return powers @ np.linalg.pinv(powers)
+
+
+def fairly(f, Y, fits, test_noise):
+    return f + test_noise - fits
+
+
+def experiment(n, degrees, noise, n_repeats):
+    def draw(rng):
+        height, x = rng.uniform(0.5, 1.5), np.sort(rng.choice(n + 3, size=n, replace=False)) * 4 / n
+        return lambda x: height * np.sin(x), x, noise * rng.uniform(0.5, 1.5), int(rng.choice(degrees)), int(n_repeats * rng.uniform(1, 1.2)), rng
+
+    return draw
 
 
 key.repair(
-    "measured_mse", measured_mse, points=2, reteach="Why the three parts add up", rtol=0.2,
-    inputs=lambda rng: (np.sin, np.linspace(0, 3, 16), rng.uniform(0.3, 2), int(rng.integers(11, 14)), 400, rng),
+    "measured_mse", measured_mse, points=2, reteach="Why the three parts add up", must_use=["n_repeats"], rtol=0.08,
+    replay=[experiment(6, [1, 2, 3], 1, 5), experiment(9, [2, 4, 5], 0.4, 8)],
+    inputs=[experiment(4, [0, 1], 0, 3), experiment(8, [2, 3], 0, 5), experiment(9, [1, 2], 0.1, 300), experiment(30, [5, 7], 0.5, 500), experiment(6, [2, 3], 2, 2300), experiment(4, [1], 3, 3200)],
+    exact=lambda truth, x, sd, degree, n_repeats, rng: np.mean((hat(x, degree) @ truth(x) - truth(x)) ** 2) + sd**2 * (1 + (degree + 1) / len(x)),
     broken=broken, nudge="Which of the derivation's two assumptions about the noise does this code break?",
     hints=["Look at what each fit is scored against.", "A test observation needs noise that the fit has never seen."],
     mistakes={
-        "Now you score against the truth, which leaves the noise out. Test MSE is against new noisy observations.": against_truth,
-        "You added noise on top, but the score still holds the training noise that the fit has followed. Start a new observation from the truth.": lambda truth, x, sd, *rest: broken(truth, x, sd, *rest) + sd**2,
+        "That is the MSE against the truth, which leaves the noise out. Test MSE is against new noisy observations.": scored(lambda f, Y, fits, _: f - fits, lambda normal, repeats, n: (normal((repeats, n)), 0)),
+        "That is the training MSE with more noise on top. It still holds the training noise that the fit has followed, so start a new observation from the truth.": scored(lambda f, Y, fits, test_noise: Y + test_noise - fits),
+        "Every fit is scored on one and the same test set, whose luck never averages out. Draw a new one in each repeat.": scored(fairly, lambda normal, repeats, n: (normal(n), normal((repeats, n)))[::-1]),
+        "Every repeat has the same training set, whose luck never averages out. Draw a new one in each repeat.": scored(fairly, lambda normal, repeats, n: (normal((1, n)), normal((repeats, n)))),
+        "That is the median of the scores. An expected MSE is their mean.": scored(fairly, combine=np.median),
     },
 )
 
@@ -243,10 +313,11 @@ def best_multiplier(f0, v):
 # %%
 key.code(
     "best_multiplier", best_multiplier, points=3, reteach="The trade-off", atol=0.005,
-    inputs=lambda rng: (rng.uniform(1.8, 4), rng.uniform(1.3, 2.2)),
+    inputs=lambda rng: (rng.choice([-1, 1]) * rng.uniform(0.8, 4), rng.uniform(0.2, 5)),
+    example=lambda rng: (rng.choice([2.0, -2, 3]), rng.choice([1.0, 4, 6])),
     hints=["The average prediction was f0. What is it now, and how far is that from f0?", "Multiplying by c multiplies a variance by c².", "Minimise bias² + variance, which is (c·f0 − f0)² + c²·v."],
     mistakes={
-        "c = 1 keeps the bias at zero, but the aim is the smallest sum. Try c = 0.9 by hand.": lambda f0, v: 1.0,
+        "You always return 1. That keeps the bias at zero, but the aim is the smallest sum. Try c = 0.9 by hand.": lambda f0, v: 1.0,
         "Multiplying predictions by c multiplies their variance by c², not by c.": lambda f0, v: 1 - v / (2 * f0**2),
         "v is a variance already, so do not square it.": lambda f0, v: f0**2 / (f0**2 + v**2),
         "The bias enters squared, and so does the f0 inside it.": lambda f0, v: f0 / (f0 + v),

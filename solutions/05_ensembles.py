@@ -74,14 +74,18 @@ def tree_correlation(predictions):
     return np.mean(deviations[:, 0] * deviations[:, 1]) / np.mean(deviations**2)
 
 # %%
-def two_trees(rng):
-    raw = rng.normal(size=(150, 1)) * rng.uniform(0.7, 1.2) + rng.normal(size=(150, 2))
-    # Equal means and spreads, so that every usual estimate of ρ agrees.
-    return ((raw - raw.mean(axis=0)) / raw.std(axis=0) * rng.uniform(2, 4) + rng.uniform(6, 9),)
+def two_trees(rho):
+    def draw(rng):
+        raw = rng.multivariate_normal([0, 0], [[1, rho], [rho, 1]], size=rng.integers(70, 90)) ** 3
+        # Equal means and spreads, so that every usual estimate of ρ agrees.
+        return (((raw - raw.mean(axis=0)) / raw.std(axis=0) * rng.uniform(0.5, 4) + rng.uniform(3, 9)).round(3),)
+
+    return draw
 
 
 key.code(
-    "tree_correlation", tree_correlation, points=2, reteach="Bagging", inputs=two_trees, rtol=0.02,
+    "tree_correlation", tree_correlation, points=2, reteach="Bagging", inputs=[two_trees(rho) for rho in (0.6, 0.9, -0.7, 0.75)], rtol=0.008, n_cases=4,
+    example=lambda rng: (np.column_stack([[1.0, 1, 3, 7], rng.permutation([1.0, 1, 3, 7])]),),
     hints=["Start from each prediction's deviation from the mean over training sets.", "The covariance is the average product of the two columns' deviations. Divide it by the variance of one tree."],
     mistakes={
         "That is the covariance. Divide it by the variance of one tree.": lambda p: np.cov(p.T)[0, 1],
@@ -89,6 +93,7 @@ key.code(
         "Your covariance multiplies the predictions themselves. Multiply their deviations from the mean.": lambda p: np.mean(p[:, 0] * p[:, 1]) / p.var(),
         "You divided by a standard deviation. The covariance is in squared units, so divide by a variance.": lambda p: np.cov(p.T)[0, 1] / p.std(),
         "You worked along the rows. Means and correlations here are over training sets, down the columns.": lambda p: np.corrcoef(p)[0, 1],
+        "Your covariance divides by n − 1, as `np.cov` does, and your variance by n. Use the same for both.": lambda p: np.cov(p.T)[0, 1] / p.var(),
         "That is the whole matrix of correlations. Return the one entry for the two different trees.": lambda p: np.corrcoef(p.T),
     },
 )
@@ -120,33 +125,68 @@ def broken(fit_and_predict, X, y, n_fits, rng):
     return np.mean(predictions)
 
 
-def probe(X, y):  # large only if a sample both keeps each row's y and repeats some rows
-    return y[np.argmin(X[:, 0])] * (len(y) / len(set(X[:, 0].tolist()))) ** 2
+def count_rows(X, y):
+    """A function that returns how many rows it is given."""
+    return len(y)
 
 
-def one_odd_point(rng):
-    y = np.full(20, rng.uniform(1, 9))
-    y[0] *= 7
-    return probe, np.arange(20.0)[:, None], y, 4000, rng
+def rows_are_whole(X, y):
+    """A function that returns 1 if y equals x in every row, and else 0."""
+    return float(np.array_equal(X[:, 0], y))
+
+
+def count_different_rows(X, y):
+    """A function that returns how many different rows it is given."""
+    return len(set(X[:, 0].tolist()))
+
+
+def largest_y(X, y):
+    """A function that returns the largest y that it is given."""
+    return y.max()
+
+
+def counting(period):
+    calls = []
+
+    def count_calls(X, y):
+        """A function that returns 1, 4, 9 and so on, call after call."""
+        calls.append(None)
+        return ((len(calls) - 1) % period + 1) ** 2
+
+    return count_calls
+
+
+def table(probe, n, n_fits, order=1):
+    def draw(rng):
+        y = np.arange(1.0, n + 1)[::order] ** 2 * rng.integers(1, 4)
+        return probe, y[:, None], y, n_fits, rng
+
+    return draw
 
 
 def drawn_by(draw):
     return lambda fit, X, y, n_fits, rng: np.mean([fit(*draw(X, y, rng)) for _ in range(n_fits)])
 
 
-def half_of_the_rows(X, y, rng, replace=True):
-    rows = rng.choice(len(y), size=len(y) // 2, replace=replace)
-    return X[rows], y[rows]
+def with_rows(choose):
+    def draw(X, y, rng):
+        rows = choose(len(y), rng)
+        return X[rows], y[rows]
+
+    return drawn_by(draw)
 
 
 key.repair(
-    "bagged_mean_of", bagged_mean_of, points=2, reteach="Bagging", inputs=one_odd_point, rtol=0.12, n_cases=2,
+    "bagged_mean_of", bagged_mean_of, points=2, reteach="Bagging", rtol=0.08,
+    inputs=[table(count_rows, 4, 3), table(counting(3), 2, 3), table(counting(6), 2, 6), table(rows_are_whole, 9, 5), table(count_different_rows, 12, 200), table(count_different_rows, 4, 500), table(largest_y, 4, 1200), table(largest_y, 4, 1200, order=-1)],
     broken=broken, nudge="Print `np.sort(rows)` a few times. How do the samples differ?",
     hints=["Which rows does each fit get?", "A bootstrap sample repeats some rows and leaves others out."],
     mistakes={
-        "Your samples are too small. A bootstrap sample has as many rows as the training set, some of them repeats.": drawn_by(half_of_the_rows),
-        "Your samples differ now, but only because they are smaller. A bootstrap sample is as large as the training set.": drawn_by(lambda X, y, rng: half_of_the_rows(X, y, rng, replace=False)),
-        "You drew X and y separately, so they no longer belong together. Draw the row numbers once.": drawn_by(lambda X, y, rng: (rng.choice(X, len(y)), rng.choice(y, len(y)))),
+        "Your samples are too small. A bootstrap sample has as many rows as the training set, some of them repeats.": with_rows(lambda n, rng: rng.choice(n, n // 2)),
+        "Your samples differ now, but only because they are smaller. A bootstrap sample is as large as the training set.": with_rows(lambda n, rng: rng.choice(n, n // 2, replace=False)),
+        "Your samples never hold the last row. `rng.integers(0, n)` already stops just before n.": with_rows(lambda n, rng: rng.integers(0, n - 1, n)),
+        "Your samples never hold the first row. Row numbers start at 0.": with_rows(lambda n, rng: rng.integers(1, n, n)),
+        "In your samples, X and y no longer belong together. Draw the row numbers once, and use them for both.": drawn_by(lambda X, y, rng: (rng.choice(X, len(y)), rng.choice(y, len(y)))),
     },
 )
 
@@ -182,12 +222,14 @@ def boosting_with(start=np.mean, target=lambda y, fitted: y - fitted, inner=None
 
 
 def wavy_data(rng):
-    X = rng.uniform(0, 6, (25, 1))
-    return X, 3 + np.sin(X[:, 0]) + rng.normal(0, 0.3, 25), rng.uniform(0, 6, (6, 1)), int(rng.integers(5, 9)), rng.uniform(0.15, 0.4)
+    X = rng.uniform(0, 6, (rng.integers(12, 20), 1))
+    y = rng.uniform(-2, 2) + np.sin(X[:, 0]) + rng.normal(0, 0.3, len(X))
+    return X, y, rng.uniform(0, 6, (rng.integers(3, 7), 1)), int(rng.integers(2, 9)), rng.uniform(0.1, 0.8)
 
 
 key.code(
-    "boosted_predictions", boosted_predictions, points=3, reteach="Boosting", inputs=wavy_data,
+    "boosted_predictions", boosted_predictions, points=3, reteach="Boosting", inputs=wavy_data, n_cases=6,
+    example=lambda rng: (np.array([[1.0], [2], [3]]), 6.0 * rng.integers(0, 5, size=3), np.array([[0.0], [4]]), int(rng.integers(1, 4)), 0.5),
     hints=["Keep two running totals: the fit at X, and the fit at X_new.", "The residuals are y minus the running fit at X, so they change at every stage.", "Add rate times the new tree's predictions to both totals."],
     mistakes={
         "You started from zero. Start from the mean of y.": boosting_with(start=lambda y: 0.0),
@@ -245,7 +287,7 @@ def variance_floor(small_B, small_variance, large_B, large_variance):
 
 # %%
 def two_forests(rng):
-    v, rho, small, large = rng.uniform(2, 9), rng.uniform(0.1, 0.4), int(rng.integers(2, 5)), int(rng.integers(9, 16))
+    v, rho, small, large = rng.uniform(0.5, 9), rng.uniform(0.05, 0.7), int(rng.integers(1, 7)), int(rng.integers(8, 40))
     return small, rho * v + (1 - rho) * v / small, large, rho * v + (1 - rho) * v / large
 
 
@@ -255,10 +297,11 @@ def own_part(b, small, B, large):
 
 key.code(
     "variance_floor", variance_floor, points=3, reteach="What averaging can do", inputs=two_forests,
+    example=lambda rng: (2, float(rng.integers(8, 11)), int(rng.choice([4, 6])), float(rng.integers(6, 8))),
     hints=["Write the formula as variance = floor + c / B. What are the two unknowns?", "Two sizes give two equations. Multiply each by its B.", "Subtract one equation from the other, and c drops out."],
     mistakes={
-        "The larger forest is still above the floor. Use both sizes to find by how much.": lambda b, small, B, large: large,
-        "The variance falls to zero only if the trees are independent.": lambda b, small, B, large: 0.0,
+        "That is the larger forest's variance, which is still above the floor. Use both sizes to find by how much.": lambda b, small, B, large: large,
+        "You always return 0. The variance falls to zero only if the trees are independent.": lambda b, small, B, large: 0.0,
         "You took the smaller forest's variance for v. That holds only if it has a single tree.": lambda b, small, B, large: (B * large - small) / (B - 1),
         "That is (1 − ρ)v, the part that fades. Return the part that stays.": own_part,
         "That is ρ. The floor is ρ times v.": lambda b, small, B, large: 1 / (1 + own_part(b, small, B, large) / (large - own_part(b, small, B, large) / B)),

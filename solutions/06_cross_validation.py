@@ -60,13 +60,15 @@ def rounds_with(train, score, combine=np.mean):
 
 
 def folded_data(rng):
-    x, K = rng.uniform(-1, 1, 36), rng.integers(3, 5)
-    return x, np.sin(3 * x) + rng.normal(0, 0.4, 36), int(rng.integers(1, 4)), rng.permutation(36) % K
+    K = rng.integers(2, 7)
+    x = rng.uniform(-1, 1, K * rng.integers(5, 7)).round(3)
+    return x, (np.sin(3 * x) + rng.normal(0, 0.4, len(x))).round(3), int(rng.integers(0, 4)), rng.permutation(len(x)) % K
 
 
 rest, fold_only, everything = np.logical_not, np.asarray, np.ones_like
 key.code(
     "kfold_mse", kfold_mse, points=3, reteach="K-fold cross-validation", inputs=folded_data,
+    example=lambda rng: (np.arange(4.0), 2.0 * rng.integers(0, 5, size=4), int(rng.integers(0, 2)), rng.permutation([0, 0, 1, 1])),
     hints=["Loop over the fold numbers. `fold_of == fold` marks the rows to hold out.", "Fit to `x[~held], y[~held]`, and score on `x[held], y[held]`.", "Return the mean of the K scores."],
     mistakes={
         "Your fits saw all the rows, including the fold that they are scored on.": rounds_with(everything, fold_only),
@@ -74,8 +76,8 @@ key.code(
         "You scored each fit on all the rows. Use only the fold that it did not see.": rounds_with(rest, everything),
         "You trained on one fold and scored on the rest. It is the other way round.": rounds_with(fold_only, rest),
         "You added the folds' scores. Average them.": rounds_with(rest, fold_only, np.sum),
-        "You returned the first fold's score. Is `return` inside the loop?": rounds_with(rest, fold_only, lambda s: s[0]),
-        "You returned only the last fold's score. Keep them all, and average.": rounds_with(rest, fold_only, lambda s: s[-1]),
+        "That is the first fold's score alone. Keep them all, and average.": rounds_with(rest, fold_only, lambda s: s[0]),
+        "That is the last fold's score alone. Keep every round's score, and average.": rounds_with(rest, fold_only, lambda s: s[-1]),
         "You missed the last fold. The numbers run from 0 to K − 1, so there are `fold_of.max() + 1`.": rounds_with(rest, fold_only, lambda s: np.mean(s[:-1])),
         "You returned a score for each fold. Return their mean.": rounds_with(rest, fold_only, np.array),
     },
@@ -96,12 +98,18 @@ def loo_from_weights(S, y):
 
 # %%
 def weights_and_y(rng):
-    powers = np.vander(np.linspace(-1, 1, 10) + rng.uniform(-0.08, 0.08, 10), 4)
-    return powers @ np.linalg.pinv(powers), rng.normal(size=10)
+    n = rng.integers(6, 9)
+    powers = np.vander(np.linspace(-1, 1, n) + rng.uniform(-0.08, 0.08, n), rng.integers(2, 5))
+    return powers @ np.linalg.pinv(powers), rng.normal(size=n)
+
+
+def line_through_four(rng):
+    powers = np.vander(np.arange(4.0), 2)
+    return (powers @ np.linalg.pinv(powers)).round(1), 10.0 * rng.integers(0, 3, size=4)
 
 
 key.code(
-    "loo_from_weights", loo_from_weights, points=2, reteach="Leave-one-out, and a shortcut", inputs=weights_and_y,
+    "loo_from_weights", loo_from_weights, points=2, reteach="Leave-one-out, and a shortcut", inputs=weights_and_y, example=line_through_four, n_cases=6,
     hints=["A point's leverage is the weight that its own y gets in its own fitted value.", "The leverages are on the diagonal of S. Divide each residual by 1 minus its leverage, and then square."],
     mistakes={
         "That is the training MSE. Each residual still has to be enlarged.": lambda S, y: np.mean((y - S @ y) ** 2),
@@ -145,22 +153,34 @@ def broken(X, y, fold_of):
     return np.mean(scores)
 
 
-def chosen_on_the_fold(X, y, fold_of):
-    scores = []
-    for fold in np.unique(fold_of):
-        held = fold_of == fold
-        best = np.argmax([abs(np.corrcoef(column, y[held])[0, 1]) for column in X[held].T])
-        line = np.polyfit(X[~held, best], y[~held], 1)
-        scores.append(np.mean((y[held] - np.polyval(line, X[held, best])) ** 2))
-    return np.mean(scores)
+def chosen_by(strength):
+    def wrong(X, y, fold_of):
+        scores = []
+        for fold in np.unique(fold_of):
+            held = fold_of == fold
+            best = np.argmax([strength(column, y, held) for column in X.T])
+            line = np.polyfit(X[~held, best], y[~held], 1)
+            scores.append(np.mean((y[held] - np.polyval(line, X[held, best])) ** 2))
+        return np.mean(scores)
+
+    return wrong
+
+
+def noise_table(rng):
+    K, p = rng.integers(2, 5), rng.integers(5, 9)
+    n = K * rng.integers(4, 7)
+    return (rng.normal(size=(n, p)) * rng.uniform(0.5, 3, p)).round(2), rng.normal(1, 1, size=n).round(2), rng.permutation(n) % K
 
 
 key.repair(
-    "selected_feature_mse", selected_feature_mse, points=2, reteach="K-fold cross-validation",
-    inputs=lambda rng: (rng.normal(size=(18, 40)).round(2), rng.normal(size=18), rng.permutation(18) % 3), n_cases=4,
+    "selected_feature_mse", selected_feature_mse, points=2, reteach="K-fold cross-validation", inputs=noise_table, n_cases=8,
+    example=lambda rng: (1.0 * rng.integers(0, 3, size=(6, 2)), 1.0 * rng.integers(0, 5, size=6), np.array([0, 0, 0, 1, 1, 1])),
     broken=broken, nudge="Which steps of the method have seen the held-out rows?",
     hints=["Fitting the line is not the only step that learns from y.", "Each round must choose its own column, from its own training rows."],
-    mistakes={"Now the held-out rows choose the column. Only the training rows of each round may do that.": chosen_on_the_fold},
+    mistakes={
+        "Now the held-out rows choose the column. Only the training rows of each round may do that.": chosen_by(lambda x, y, held: abs(np.corrcoef(x[held], y[held])[0, 1])),
+        "The training rows choose the column now, but only by positive correlation. Keep the `abs`.": chosen_by(lambda x, y, held: np.corrcoef(x[~held], y[~held])[0, 1]),
+    },
 )
 
 # %% [markdown]
@@ -181,12 +201,21 @@ def one_se_choice(fold_scores):
 
 # %%
 def scores_by_fold(rng):
-    # Heights above the lowest score, in standard errors. None is near 1, so ddof cannot matter.
-    above = np.array([*np.linspace(12, 6, rng.integers(1, 7)), 2.2, 1.5, 0.7, 0.5, 0.2, 0, 0.4, 0.8, 5])
-    wobble = rng.normal(size=(10, len(above)))
-    wobble = (wobble - wobble.mean(axis=0)) / wobble.std(axis=0, ddof=1) * np.sqrt(10)
-    wobble[:, above == 1.5] *= 2
-    return (rng.uniform(0.002, 0.005) * (40 + above + wobble),)
+    # Heights above the lowest score, in standard errors. None is from 0.86 to 1, where ddof would matter.
+    def some(low, high, most):
+        return rng.uniform(low, high, rng.integers(most + 1))
+
+    above = np.array([*some(2, 9, 2), *some(1.02, 1.1, 1), *some(0.7, 0.85, 1), *some(1.1, 2, 1), *some(0.1, 0.85, 2), 0, *some(0.1, 1.5, 2), 4])
+    K = rng.integers(4, 9)
+    wobble = rng.normal(size=(K, len(above)))
+    wobble = (wobble - wobble.mean(axis=0)) / wobble.std(axis=0, ddof=1) * np.sqrt(K)
+    wobble *= np.where(above == 0, 1, 2 ** rng.uniform(-1.5, 1.5, len(above)))
+    return ((rng.uniform(0.2, 0.5) * (25 + above + wobble)).round(3),)
+
+
+def four_folds(rng):
+    above = [*rng.choice([0.5, 0.9, 1.2, 3], size=rng.integers(1, 3)), 0, *[2.5] * rng.choice([0, 1, 4])]
+    return (5 + np.array([[-2.0], [-2], [2], [2]]) + above,)
 
 
 def under(limit, which=0):
@@ -194,14 +223,14 @@ def under(limit, which=0):
 
 
 key.code(
-    "one_se_choice", one_se_choice, points=2, reteach="The one-standard-error rule", inputs=scores_by_fold, n_cases=6,
+    "one_se_choice", one_se_choice, points=2, reteach="The one-standard-error rule", inputs=scores_by_fold, example=four_folds, n_cases=24,
     hints=["Average down the columns to get the CV scores, and find the lowest.", "Its standard error is the standard deviation of its column, divided by √K.", "Return the first column whose CV score is no more than the lowest plus that."],
     mistakes={
         "That is the column with the lowest score. The rule looks for a simpler one that is nearly as good.": lambda s: int(s.mean(axis=0).argmin()),
         "You used the standard deviation of the fold scores. Divide it by √K.": under(lambda s, j: s[:, j].std(ddof=1)),
         "You took the most flexible candidate under the limit. Take the simplest.": under(lambda s, j: s[:, j].std(ddof=1) / np.sqrt(len(s)), -1),
-        "You counted the columns from 1. Count from 0.": lambda s: under(lambda s, j: s[:, j].std(ddof=1) / np.sqrt(len(s)))(s) + 1,
-        "You gave each candidate its own standard error, or went one column too far. Use the winner's standard error.": under(lambda s, j: s.std(axis=0, ddof=1) / np.sqrt(len(s))),
+        "Your column number is always one too high. Count from 0.": lambda s: under(lambda s, j: s[:, j].std(ddof=1) / np.sqrt(len(s)))(s) + 1,
+        "You gave each candidate its own standard error. Use the winner's standard error.": under(lambda s, j: s.std(axis=0, ddof=1) / np.sqrt(len(s))),
         "You divided by K. A standard error divides by √K.": under(lambda s, j: s[:, j].std(ddof=1) / len(s)),
     },
 )
@@ -257,9 +286,20 @@ def summarised(summary, sd=np.sqrt):
     return lambda error, m, n, repeats, rng: summary(rng.normal(0, sd(error), (repeats, m, n)) ** 2)
 
 
+def endless_run(true_error, n_candidates, n_rows, n_repeats, rng):
+    from scipy import integrate, stats
+
+    return true_error * integrate.quad(lambda t: stats.chi2.sf(n_rows * t, n_rows) ** n_candidates, 0, np.inf)[0]
+
+
+def contest(n_candidates, n_rows, n_repeats):
+    return lambda rng: (rng.integers(1, 20) / 2, n_candidates, n_rows, n_repeats, rng)
+
+
 key.code(
-    "winners_score", winners_score, points=3, reteach="The winner's score", rtol=0.12,
-    inputs=lambda rng: (rng.uniform(4, 9), int(rng.integers(10, 20)), int(rng.integers(6, 10)), 1500, rng),
+    "winners_score", winners_score, points=3, reteach="The winner's score", must_use=["n_repeats"], exact=endless_run, rtol=0.07,
+    example=lambda rng: (4.0, int(rng.integers(1, 3)), 2, 10_000, rng),
+    replay=[contest(3, 4, 5), contest(6, 2, 7)], inputs=[contest(1, 5, 4000), contest(2, 2, 10_000), contest(4, 3, 6000), contest(3, 8, 2000), contest(25, 10, 800)],
     hints=["What standard deviation makes the mean squared residual equal true_error?", "In one repeat, draw a table of residuals with a row per candidate. Find each candidate's MSE, and keep the lowest.", "Average those lowest scores over the repeats."],
     mistakes={
         "That is about the average score of any candidate. Pick the winner within each repeat, and average afterwards.": summarised(np.mean),

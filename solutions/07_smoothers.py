@@ -49,13 +49,23 @@ def each_point(predict):
     return lambda x, y, at, k: np.array([predict(x, y, np.argsort(np.abs(x - x0)), x0, k) for x0 in at])
 
 
+def points_and_k(rng):
+    n = rng.integers(8, 14)
+    return rng.uniform(-3, 6, n), rng.normal(size=n), rng.uniform(-4, 7, rng.integers(3, 7)), int(rng.integers(1, 7))
+
+
+def at_whole_numbers(rng):
+    x, y, x_new, k = points_and_k(rng)
+    return x, y, x_new.astype(int), k
+
+
 key.code(
-    "knn_predictions", knn_predictions, points=2, reteach="Nearest neighbours",
-    inputs=lambda rng: (rng.uniform(0, 6, 15), rng.normal(size=15), rng.uniform(1, 5, 6), int(rng.integers(3, 6))),
+    "knn_predictions", knn_predictions, points=2, reteach="Nearest neighbours", inputs=[points_and_k, points_and_k, at_whole_numbers],
+    example=lambda rng: (rng.permutation([0.0, 1, 4, 9]), 6.0 * rng.permutation([1, 2, 4, 8]), 1.0 * rng.choice(10, size=2, replace=False), int(rng.integers(2, 4))),
     hints=["Handle one test point at a time, and collect the results in an array.", "`np.argsort` of the distances lists the rows from nearest to furthest."],
     mistakes={
-        "You sorted the signed differences, which picks the points at one end. Use the distances.": each_point(lambda x, y, order, x0, k: y[np.argsort(x - x0)[:k]].mean()),
-        "You sorted the signed differences, which picks the points furthest to the right. Use the distances.": each_point(lambda x, y, order, x0, k: y[np.argsort(x0 - x)[:k]].mean()),
+        "You always averaged the k points furthest to the left. Sort the distances, and not the signed differences.": each_point(lambda x, y, order, x0, k: y[np.argsort(x - x0)[:k]].mean()),
+        "You always averaged the k points furthest to the right. Sort the distances, and not the signed differences.": each_point(lambda x, y, order, x0, k: y[np.argsort(x0 - x)[:k]].mean()),
         "You averaged the k furthest points.": each_point(lambda x, y, order, x0, k: y[order[-k:]].mean()),
         "You averaged the neighbours' x. The prediction averages their y.": each_point(lambda x, y, order, x0, k: x[order[:k]].mean()),
         "You used only the kth nearest point. Average all of the nearest k.": each_point(lambda x, y, order, x0, k: y[order[k - 1]]),
@@ -79,9 +89,9 @@ def exact_terms(S, f_train, f_test, noise_sd):
 
 # %%
 def some_weights(rng):
-    x, at = np.sort(rng.uniform(0, 6, 9)), rng.uniform(0, 6, 5)
-    weights = np.exp(-np.abs(at[:, None] - x))
-    return weights / weights.sum(axis=1, keepdims=True), np.sin(x), np.sin(at), rng.uniform(0.2, 0.7)
+    x, at = rng.uniform(0, 6, rng.integers(5, 8)), rng.uniform(0, 6, rng.integers(2, 5))
+    weights = np.sinc(at[:, None] - x) + rng.uniform(0, 0.2)  # some are negative, as a spline's are
+    return weights.round(3), np.sin(x), np.sin(at), rng.uniform(0.2, 2)
 
 
 def with_variance(variance):
@@ -94,6 +104,8 @@ def with_bias2(bias2):
 
 key.code(
     "exact_terms", exact_terms, points=3, reteach="Exact answers for linear smoothers", inputs=some_weights,
+    example=lambda rng: (np.array([[0.5, 0.25, 0.25], [0, -1, 2]]), 4.0 * rng.integers(0, 3, size=3), 1.0 * rng.integers(0, 6, size=2), 2.0),
+    parts=["The average fit is `S @ f_train`. Compare it with `f_test`, square, and then average.", "Each test point's variance is σ² times the sum of the squared weights in its row."],
     hints=["The average fit is what the smoother makes of a training set with no noise.", "A test point's variance is σ² times the sum of the squared weights in its row."],
     mistakes={
         "You averaged the bias before squaring, so peaks and troughs cancelled.": with_bias2(lambda bias: bias.mean() ** 2),
@@ -129,12 +141,15 @@ def broken(errors_a, errors_b):
 
 
 def shared_luck(rng):
-    luck = rng.gamma(4, 1, 60)
-    return luck + rng.uniform(0.02, 0.2, 60), luck
+    luck = rng.gamma(4, 1, rng.integers(5, 13))
+    return luck + rng.normal(rng.uniform(-0.3, 0.3), 0.2, len(luck)), luck
 
 
 key.repair(
-    "lead_with_se", lead_with_se, points=2, reteach="A ranking", inputs=shared_luck, rtol=0.02,
+    "lead_with_se", lead_with_se, points=2, reteach="A ranking", inputs=shared_luck,
+    example=lambda rng: (np.array([10.0, 20, 30, 40]) + rng.integers(-4, 4, size=4), np.array([10.0, 20, 30, 40])),
+    also=[lambda a, b: (np.mean(a - b), np.std(a - b) / np.sqrt(len(a)))],
+    parts=["The lead is the mean of A's errors minus B's, with its sign.", "The standard error is the standard deviation of the differences, A minus B, divided by √n."],
     broken=broken, nudge="Adding two variances assumes independence. Are A's errors independent of B's?",
     hints=["A hard training set is hard for both methods.", "Subtract first, to get one difference per training set. Then find the standard error of their mean."],
     mistakes={
@@ -230,17 +245,24 @@ def minimising(mse):
     return lambda c, h, sd: min(range(1, 200, 2), key=lambda k: mse(c * h**2 * (k**2 - 1) / 12, sd, k))
 
 
+def close_call(rng):  # The noise is 2% to one side of the level at which k gives way to k + 2.
+    c, spacing, k = rng.uniform(0.5, 3), rng.uniform(0.1, 2), rng.choice([1, 3, 5, 7])
+    biases = c * spacing**2 * (np.array([k, k + 2]) ** 2 - 1) / 12
+    return c, spacing, rng.choice([0.98, 1.02]) * np.sqrt(np.diff(biases**2)[0] * k * (k + 2) / 2)
+
+
 key.code(
-    "best_odd_k", best_odd_k, points=3, reteach="Exact answers for linear smoothers", n_cases=5,
-    inputs=lambda rng: (rng.uniform(1, 3), rng.uniform(0.003, 0.008), rng.uniform(0.1, 0.3)),
+    "best_odd_k", best_odd_k, points=3, reteach="Exact answers for linear smoothers", n_cases=40,
+    inputs=[lambda rng, h=h: (rng.choice([-1, 1]) * rng.uniform(0.5, 3), h * rng.uniform(1, 2), rng.uniform(0.1, 0.6)) for h in (0.0002, 0.002, 0.005, 0.01, 0.03, 0.2, 2)] + [close_call] * 3,
+    example=lambda rng: (rng.choice([1.0, 2]), 1.0, rng.choice([0.5, 0.85, 2, 3, 4, 5.25, 6])),
     hints=["For odd k, the neighbours of 0 are 0 itself and (k − 1) / 2 points on each side.", "The bias is the mean of the truth over the neighbours, since the truth at 0 is 0.", "Work out bias² + σ² / k for each odd k, and return the k with the smallest."],
     mistakes={
         "You added the bias itself. It enters squared.": minimising(lambda bias, sd, k: bias + sd**2 / k),
         "You divided σ by k. The variance is σ² / k.": minimising(lambda bias, sd, k: bias**2 + sd / k),
-        "Your neighbours are too far away. They lie on both sides of 0, and the bias is their mean, not the value at the furthest.": minimising(lambda bias, sd, k: (bias * (4 * k - 2) / (k + 1)) ** 2 + sd**2 / k),
+        "That is the best k if all the neighbours lie on one side of 0. They lie on both sides.": minimising(lambda bias, sd, k: (bias * (4 * k - 2) / (k + 1)) ** 2 + sd**2 / k),
         "That is a position in the list of odd numbers, or the number of neighbours on one side. Return k itself.": lambda *given: minimising(lambda bias, sd, k: bias**2 + sd**2 / k)(*given) // 2,
-        "That minimises the bias alone. Add the variance.": lambda c, h, sd: 1,
-        "That minimises the variance alone. Add the bias².": lambda c, h, sd: 199,
+        "You always return 1, which would minimise the bias alone. Compare bias² + variance for every odd k.": lambda c, h, sd: 1,
+        "You always return 199, which would minimise the variance alone. Compare bias² + variance for every odd k.": lambda c, h, sd: 199,
     },
 )
 

@@ -90,7 +90,9 @@ def from_multiplier(terms):
 
 key.code(
     "slope_terms", slope_terms, points=3, reteach="Ridge regression",
-    inputs=lambda rng: (rng.normal(size=8), rng.uniform(1.5, 3), rng.uniform(1.5, 3), rng.uniform(2, 9)),
+    inputs=lambda rng: (rng.normal(0.5, 1, size=rng.integers(3, 9)), rng.uniform(-3, 3), rng.uniform(0.3, 3), rng.uniform(0.5, 9)),
+    example=lambda rng: (np.array([1.0, 2]), rng.choice([4.0, -4]), 2.0, rng.choice([5.0, 15])),
+    parts=["The bias is the estimate that you would get with no noise, minus β.", "The variance is σ² times the sum of the squared weights on the y."],
     hints=["The estimate is a weighted sum of the y. What is the weight on each?", "For its average, put the truth βx in place of y.", "As in lesson 7, a weighted sum of independent readings has variance σ² times the sum of the squared weights."],
     mistakes={
         "Your bias has the wrong sign. It is the average estimate minus the truth.": from_multiplier(lambda c, b, sd, xx: (b - c * b, c**2 * sd**2 / xx)),
@@ -129,15 +131,16 @@ def weights(X, lam, intercept=True):
 
 key.code(
     "ridge_df", ridge_df, points=2, reteach="Effective degrees of freedom", rtol=1e-4,
-    inputs=lambda rng: (rng.normal(size=(10, 4)), rng.uniform(3, 12)),
+    inputs=lambda rng: (rng.normal(1, 2, size=(rng.integers(6, 10), rng.integers(1, 5))).round(2), rng.uniform(1, 30)), n_cases=6,
+    example=lambda rng: (np.array([[0.0], [1], [2]]), rng.choice([2.0, 6])),
     hints=["The answer does not depend on y, so you may start from a y of all zeros.", "For each row i, set y[i] = 1, fit, and read the prediction at row i.", "Add up those n predictions."],
     mistakes={
         "That counts the coefficients, as for least squares. A penalty makes each count for less than 1.": lambda X, lam: X.shape[1] + 1,
         "You added up the movement at every row. After nudging row i, look only at row i.": lambda X, lam: weights(X, lam).sum(),
-        "Your earlier nudges are still in y. Put each one back before you make the next.": lambda X, lam: np.tril(weights(X, lam)).sum(),
+        "That is what you get if the earlier nudges are still in y. Put each one back before you make the next.": lambda X, lam: np.tril(weights(X, lam)).sum(),
         "That is the average leverage. Degrees of freedom are the sum.": lambda X, lam: weights(X, lam).diagonal().mean(),
         "You fitted with no intercept. Keep Ridge's default.": lambda X, lam: weights(X, lam, False).trace(),
-        "You left out the intercept's degree of freedom.": lambda X, lam: weights(X, lam).trace() - 1,
+        "Your answer is exactly 1 too low, which is the intercept's degree of freedom.": lambda X, lam: weights(X, lam).trace() - 1,
         "You squared the weights, as for a variance. Add the leverages as they are.": lambda X, lam: np.sum(weights(X, lam) ** 2),
     },
 )
@@ -176,22 +179,23 @@ def scaled_by(find):
 
 
 def mixed_units(rng):
-    units = np.array([0.05, 1, 40])
-    Z = rng.normal(1, 1, size=(20, 3))
-    return Z[:15] * units, Z[:15].sum(axis=1) + rng.normal(size=15), Z[15:] * units, rng.uniform(3, 9)
+    n, p = rng.integers(8, 13), rng.integers(2, 4)
+    Z, units = rng.normal(1, 1, size=(n + rng.integers(2, 5), p)).round(2), 10.0 ** rng.choice([-2, 0, 1, 2], p, replace=False)
+    return Z[:n] * units, (Z[:n].sum(axis=1) + rng.normal(-2, 1, size=n)).round(2), Z[n:] * units, rng.uniform(0.5, 9)
 
 
 key.repair(
-    "standardised_ridge", standardised_ridge, points=2, reteach="Ridge in practice", inputs=mixed_units,
+    "standardised_ridge", standardised_ridge, points=2, reteach="Ridge in practice", inputs=mixed_units, n_cases=8,
+    example=lambda rng: (np.array([[0.0], [4]]), 4.0 * rng.choice(4, size=2, replace=False), np.array([[4.0], [6]]), 2.0),
     broken=broken, nudge="Which mean and standard deviation does each table get?",
     hints=["The coefficients were learned on one particular scale.", "Work out the means and standard deviations once, from the training rows, and use them for both tables."],
     also=[scaled_by(lambda X, new: (X.mean(axis=0), X.std(axis=0, ddof=1)))],
     mistakes={
-        "Now nothing is standardised, so the penalty depends on the units.": scaled_by(lambda X, new: (0, 1)),
+        "The columns are no longer divided by their standard deviations, so the penalty depends on the units.": scaled_by(lambda X, new: (0, 1)),
         "The new rows still help to set the scale. Take it from the training rows alone.": scaled_by(lambda X, new: (0, np.vstack([X, new]).std(axis=0))),
         "The centre is now right, but the new rows are still divided by their own standard deviation.": lambda X, y, new, lam: Ridge(alpha=lam).fit((X - X.mean(axis=0)) / X.std(axis=0), y).predict((new - X.mean(axis=0)) / new.std(axis=0)),
         "You used one mean and one standard deviation for the whole table. Each column needs its own.": scaled_by(lambda X, new: (X.mean(), X.std())),
-        "The model learned on standardised rows, but you now give it raw ones.": lambda X, y, new, lam: Ridge(alpha=lam).fit((X - X.mean(axis=0)) / X.std(axis=0), y).predict(new),
+        "The model learned on standardised rows, but the new rows reach it with their raw values. Use the mean and standard deviation of the original `X`.": lambda X, y, new, lam: Ridge(alpha=lam).fit((X - X.mean(axis=0)) / X.std(axis=0), y).predict(new),
     },
 )
 
@@ -273,17 +277,18 @@ def lasso_slopes(b, lam):
 
 # %%
 def slopes_and_penalty(rng):
-    lam = rng.uniform(1, 2)
-    sizes = rng.uniform([0.1, 0.6, 1.3], [0.4, 0.9, 2], size=(2, 3))
-    return rng.permutation(np.ravel(lam * sizes * [[1], [-1]])), lam
+    lam = rng.uniform(0.4, 2.4)
+    sizes = rng.uniform([0.05, 0.3, 0.52, 0.7, 1.1], [0.25, 0.48, 0.7, 0.95, 2], size=(2, 5))
+    return rng.permutation(np.ravel(lam * sizes * [[1], [-1]]))[: rng.integers(6, 11)], lam
 
 
 key.code(
-    "lasso_slopes", lasso_slopes, points=3, reteach="The lasso", atol=0.01, inputs=slopes_and_penalty,
+    "lasso_slopes", lasso_slopes, points=3, reteach="The lasso", atol=0.01, inputs=slopes_and_penalty, n_cases=6,
+    example=lambda rng: (np.array([-3, -1.5, -0.5, 0.5, 1.5, 3]), 2.0),
     hints=["Suppose first that the best β is positive, so that |β| = β. Set the derivative to zero.", "For which b does that really give a positive β? Repeat for a negative β.", "If neither case works, only one candidate is left."],
     mistakes={
         "That is ridge, which multiplies. The lasso's penalty has the same slope at every size.": lambda b, lam: b / (1 + lam),
-        "You lost a factor of 2. Differentiate (β − b)² again.": lambda b, lam: np.sign(b) * np.maximum(np.abs(b) - lam, 0),
+        "You shrink by λ, which is a factor of 2 out. Differentiate (β − b)² again.": lambda b, lam: np.sign(b) * np.maximum(np.abs(b) - lam, 0),
         "Your small slopes shoot past zero and change sign. The derivative that you used holds on one side of zero only.": lambda b, lam: b - np.sign(b) * lam / 2,
         "You treated every β as positive. For a negative β, |β| is −β.": lambda b, lam: b - lam / 2,
         "A large negative slope should survive too.": lambda b, lam: np.maximum(b - lam / 2, 0),

@@ -56,7 +56,8 @@ def brier_terms(estimates, pi):
 
 # %%
 def estimates_and_truth(rng):
-    return rng.beta(*rng.uniform(0.6, 3, size=(2, 30)), size=(11, 30)), rng.uniform(0.05, 0.95, 30)
+    m = rng.integers(3, 7)
+    return rng.beta(*rng.uniform(0.6, 3, size=(2, m)), size=(rng.integers(4, 9), m)).round(3), rng.uniform(0.05, 0.95, m).round(3)
 
 
 def brier_but(bias2=None, variance=None, noise=None):
@@ -72,6 +73,8 @@ def sample_variance(e, pi):
 
 key.code(
     "brier_terms", brier_terms, points=2, reteach="Scoring the probability", inputs=estimates_and_truth,
+    example=lambda rng: (3 * rng.integers(0, 4, size=(3, 2)) / 10, rng.choice([0.1, 0.5, 0.8], size=2, replace=False)),
+    parts=["Bias² compares the average estimate at each point with π.", "The variance is taken down each column, and then averaged.", "The noise at a point is the variance of a label that is 1 with probability π."],
     hints=["Bias² and variance are as in lesson 4, with π as the truth.", "The noise at a point is the variance of a coin that lands on 1 with probability π."],
     also=[brier_but(variance=sample_variance), brier_but(lambda e, pi: np.mean((e.mean(axis=0) - pi) ** 2) - sample_variance(e, pi) / len(e), sample_variance)],
     mistakes={
@@ -130,12 +133,21 @@ def broken(estimates):
     return (average > 0.5).astype(int)
 
 
+def hesitant_and_sure(rng):
+    size = (rng.choice([3, 5, 7, 9]), rng.integers(10, 15))
+    return ((0.5 + rng.choice([-1, 1], size) * rng.choice([0.01, 0.04, 0.2, 0.35, 0.49], size)).round(2),)
+
+
 key.repair(
     "usual_vote", usual_vote, points=2, reteach="Many training sets, many boundaries",
-    inputs=lambda rng: (rng.beta(0.7, 0.7, size=(5, 120)),),
+    inputs=hesitant_and_sure, example=lambda rng: (rng.choice([0.1, 0.4, 0.6, 0.9], size=(3, rng.choice([2, 7]))),),
     broken=broken, nudge="Try three fits whose estimates at one point are 0.45, 0.45 and 0.9.",
     hints=["Each fit has one vote, however sure it is.", "Turn each estimate into a vote first, and then count."],
-    mistakes={"That is the share of fits that vote 1. Return the class that wins.": lambda e: (e > 0.5).mean(axis=0)},
+    mistakes={
+        "That is the share of fits that vote 1. Return the class that wins.": lambda e: (e > 0.5).mean(axis=0),
+        "You return 1 wherever at least one fit votes 1. It takes more than half of them.": lambda e: (e > 0.5).any(axis=0),
+        "That is the median estimate at each point. Return a class, 0 or 1.": lambda e: np.median(e, axis=0),
+    },
 )
 
 # %% [markdown]
@@ -156,7 +168,8 @@ def hurts_and_helps(votes, pi):
 
 # %%
 def votes_and_truth(rng):
-    return (rng.random((15, 40)) < rng.uniform(0.1, 0.9, 40)).astype(int), rng.uniform(0, 1, 40)
+    m = rng.integers(10, 16)
+    return (rng.random((rng.choice([3, 5, 7, 9]), m)) < rng.uniform(0.1, 0.9, m)).astype(int), rng.uniform(0, 1, m)
 
 
 def from_pieces(combine):
@@ -168,6 +181,8 @@ def from_pieces(combine):
 
 key.code(
     "hurts_and_helps", hurts_and_helps, points=3, reteach="Four terms that do add up", inputs=votes_and_truth,
+    example=lambda rng: (rng.integers(0, 2, size=(3, 3)), rng.permutation([0.2, 0.6, 0.95])),
+    parts=["Strays hurt at the points where the usual vote is the likelier class.", "Strays help at the points where the usual vote is the less likely class."],
     hints=["At each point, find the usual vote and the share of fits that stray from it.", "A stray changes the error rate by the gap between the two classes' probabilities.", "It helps where the usual vote is the less likely class, and hurts elsewhere."],
     mistakes={
         "You counted each stray as one whole error. Where the coin is nearly fair, a stray changes almost nothing.": from_pieces(lambda gap, s, m: (np.mean(s * ~m), np.mean(s * m))),
@@ -234,8 +249,9 @@ def error_of(votes_one, pi):
 
 
 key.code(
-    "committee_error", committee_error, points=3, reteach="Four terms that do add up", n_cases=5,
-    inputs=lambda rng: (rng.choice([0.1, 0.7]) + rng.uniform(0, 0.2), rng.choice([0.3, 0.58]) + rng.uniform(0, 0.12), int(rng.choice([3, 5, 7, 9]))),
+    "committee_error", committee_error, points=3, reteach="Four terms that do add up",
+    inputs=lambda rng: (rng.uniform(0.05, 0.95), rng.uniform(0.15, 0.85), int(rng.choice([1, 3, 5, 7, 9, 11, 25]))),
+    example=lambda rng: (rng.choice([0.2, 0.9]), rng.choice([0.2, 0.6]), 3),
     hints=["First find the probability that the committee votes 1.", "That takes more than B/2 votes. `cdf(j)` is the probability of j or fewer.", "A vote for 1 is wrong when the label is 0, and a vote for 0 when it is 1."],
     mistakes={
         "That is the error rate of a single fit. The majority votes 1 with a different probability.": lambda pi, q, B: error_of(q, pi),

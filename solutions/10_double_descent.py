@@ -48,7 +48,8 @@ def one_row_fit(x, y):
 # %%
 key.code(
     "one_row_fit", one_row_fit, points=2, reteach="Choosing among perfect fits",
-    inputs=lambda rng: (rng.uniform(1, 3, 4) * [1, -1, 1, 1], rng.uniform(2, 6)),
+    inputs=lambda rng: (rng.normal(0.5, 2, rng.integers(2, 7)), rng.uniform(-6, 6)),
+    example=lambda rng: (rng.choice([1.0, -1]) * rng.permutation([1.0, 3]), rng.choice([20.0, -5])),
     hints=["A larger feature does more for each unit of coefficient, so it should get more of the work.", "Try coefficients in proportion to the features: beta = c * x.", "Choose c so that x @ beta equals y."],
     mistakes={
         "Equal coefficients do fit the row, but a smaller norm is possible. Give larger features more.": lambda x, y: np.full(len(x), y / x.sum()),
@@ -84,9 +85,15 @@ def smallest(X, y):
     return np.linalg.pinv(X) @ y
 
 
+def wide_table(rng):
+    n, p = rng.integers(2, 5), rng.integers(5, 8)
+    return rng.normal(size=(n, p)).round(2), rng.normal(size=n), rng.uniform(0.3, 4, p)
+
+
 key.code(
     "cheapest_fit", cheapest_fit, points=3, reteach="Is a large model enough?",
-    inputs=lambda rng: (rng.normal(size=(3, 6)), rng.normal(size=3), rng.uniform(0.5, 4, 6)),
+    inputs=wide_table, n_cases=8, rtol=0.001, atol=0.001,  # room for a numerical optimiser
+    example=lambda rng: (np.array([[1.0, 1]]), np.array([10.0]), np.array([1.0, rng.choice([2, 3])])),
     hints=["The lesson made fast waves costly without changing the fitter. How?", "Write g = prices * beta. Which table, multiplied by g, gives the same predictions as X @ beta?", "Find the minimum-norm g for that table, and turn it back into beta."],
     mistakes={
         "That is the plain minimum-norm fit. The prices have to change which fit wins.": lambda X, y, prices: smallest(X, y),
@@ -96,7 +103,7 @@ key.code(
         "Your last step is right, but the columns were rescaled the wrong way. Check whether X @ beta equals y.": lambda X, y, prices: smallest(X * prices, y) / prices,
         "You converted back in the wrong direction. Check whether X @ beta equals y.": lambda X, y, prices: smallest(X / prices, y) * prices,
         "You rescaled after fitting, so the fit is no longer perfect. Rescale the columns first.": lambda X, y, prices: smallest(X, y) / prices,
-        "The price is inside the square, so it needs no square root.": lambda X, y, prices: smallest(X / prices**0.5, y) / prices**0.5,
+        "Your fit minimises the sum of price × β². The price belongs inside the square too.": lambda X, y, prices: smallest(X / prices**0.5, y) / prices**0.5,
         "Your fit had an intercept. Turn it off.": lambda X, y, prices: LinearRegression().fit(X / prices, y).coef_ / prices,
     },
 )
@@ -150,17 +157,31 @@ def broken(truth, x, y, p):
     return np.mean((predictions - truth(x)) ** 2)
 
 
-def few_points(rng):
-    height, x = rng.uniform(4, 8), np.linspace(-1, 1, 6)
-    noise = rng.choice([-1, 1], 6) * rng.uniform(0.4, 0.8, 6)
-    return lambda x: height * np.sin(np.pi * x), x, height * np.sin(np.pi * x) + noise, int(rng.integers(25, 35))
+def few_points(extra_waves):
+    def draw(rng):
+        height, speed, n = rng.uniform(2, 8), rng.uniform(2, 6), int(rng.integers(4, 8))
+        x = np.sort(rng.uniform(-1, 1, n)).round(2)
+        case = lambda x: height * np.sin(speed * x + 1), x, (height * np.sin(speed * x + 1) + rng.normal(0, 1.5, n)).round(2), n + extra_waves
+        # The error must be spread widely over x, so that any fair grid finds nearly the same MSE.
+        coarse, fine = (squared_errors(*case, np.linspace(-1, 1, size)) for size in (50, 2000))
+        return case if fine.std() < 1.1 * fine.mean() and abs(coarse.mean() / fine.mean() - 1) < 0.04 else draw(rng)
+
+    return draw
+
+
+def squared_errors(truth, x, y, p, at):
+    return (chebvander(at, p - 1) @ smallest(chebvander(x, p - 1), y) - truth(at)) ** 2
 
 
 key.repair(
-    "curve_error", curve_error, points=2, reteach="Look between the training points", rtol=0.1, inputs=few_points,
+    "curve_error", curve_error, points=2, reteach="Look between the training points", rtol=0.1, n_cases=8,
+    inputs=[few_points(extra) for extra in (-2, 2, 4, 20)], example=lambda rng: (lambda x: x, np.array([0.0, 1]), 1.0 * rng.integers(1, 5, size=2), int(rng.integers(1, 3))),
     broken=broken, nudge="What does every perfect fit predict at the points where this code looks?",
     hints=["From the threshold onwards, `predictions` is the same array whatever p is. Which array?", "Score the fit on a fine grid, of several hundred points from −1 to 1."],
-    mistakes={"That is the training MSE, which is zero for every perfect fit. Compare with the truth, and at other places.": lambda truth, x, y, p: 0.0},
+    mistakes={
+        "That is the training MSE, which is zero for every perfect fit. Compare with the truth, and at other places.": lambda truth, x, y, p: np.mean((chebvander(x, p - 1) @ smallest(chebvander(x, p - 1), y) - y) ** 2),
+        "Your grid runs only from the smallest x to the largest. Cover the whole range from −1 to 1.": lambda truth, x, y, p: squared_errors(truth, x, y, p, np.linspace(x.min(), x.max(), 1000)).mean(),
+    },
 )
 
 # %% [markdown]
@@ -226,9 +247,15 @@ def with_parts(error):
     return lambda sizes, n, n_all, s, noise: np.array([error(p, n, s * p / n_all, s * (1 - p / n_all), noise) for p in sizes])
 
 
+def sizes_and_truth(rng):
+    n, n_all = int(rng.integers(15, 35)), int(rng.integers(60, 120))
+    sizes = [*rng.integers(1, n - 1, rng.integers(1, 4)).tolist(), *rng.integers(n + 2, n_all, rng.integers(1, 4)).tolist()]
+    return rng.permutation(sizes).tolist(), n, n_all, rng.uniform(2, 20), rng.uniform(0.3, 4)
+
+
 key.code(
     "partial_view", partial_view, points=3, reteach="A case with an exact answer",
-    inputs=lambda rng: ([5, 15, 45, 70], int(rng.integers(22, 35)), int(rng.integers(80, 120)), rng.uniform(5, 20), rng.uniform(0.5, 2)),
+    inputs=sizes_and_truth, example=lambda rng: ([2, 8], 5, 10, rng.choice([5.0, 20]), 2.0),
     hints=["Split the truth into the part made of the seen features and the rest. What is the variance of each part?", "The rest is random, averages zero, and is independent of all that the model sees. Lesson 1 had a name for such a thing.", "Call `full_view` with a smaller signal and a larger noise variance."],
     mistakes={
         "You used the whole signal, as if the model saw every feature.": with_parts(lambda p, n, seen, unseen, noise: full_view(p, n, seen + unseen, noise)),

@@ -75,9 +75,26 @@ def one_deal(model, X, y, test, parts):
 
 # %%
 def table_and_deal(rng):
-    X, order = rng.normal(size=(58, 3)), rng.permutation(58)
-    y = X[:, 0] + X[:, 1] ** 2 + rng.normal(size=58)
-    return Ridge(rng.uniform(0.1, 2)), X, y, order[:10], order[10:].reshape(rng.integers(3, 5), -1)
+    from sklearn.neighbors import KNeighborsRegressor
+
+    n_parts, m = rng.integers(2, 5), rng.integers(3, 7)
+    n = m + n_parts * rng.integers(5, 8)
+    X, order = rng.normal(size=(n, 2)).round(3), rng.permutation(n)
+    y = (X[:, 0] + X[:, 1] ** 2 + rng.normal(size=n)).round(2)
+    model = Ridge(rng.uniform(0.1, 5)) if rng.random() < 0.7 else KNeighborsRegressor(2)
+    return model, X, y, order[:m], order[m:].reshape(n_parts, -1)
+
+
+def lucky_deal(rng):  # The average fit is nearly perfect, so the second term is negative.
+    model, X, y, test, parts = table_and_deal(rng)
+    y[test] = np.mean([clone(model).fit(X[rows], y[rows]).predict(X[test]) for rows in parts], axis=0).round(1)
+    return model, X, y, test, parts
+
+
+def one_row_each(rng):
+    from sklearn.dummy import DummyRegressor  # predicts the mean of its training y
+
+    return DummyRegressor(), np.zeros((5, 1)), 3.0 * rng.integers(0, 4, size=5), np.array([0, 1]), np.array([[2], [3], [4]])
 
 
 def summarised(variance_of, rest_of):
@@ -92,7 +109,8 @@ def between_fits(p):
 
 
 key.code(
-    "one_deal", one_deal, points=3, reteach="Several training sets from one table", inputs=table_and_deal,
+    "one_deal", one_deal, points=3, reteach="Several training sets from one table", inputs=[table_and_deal, table_and_deal, lucky_deal], n_cases=9, example=one_row_each,
+    parts=["The variance compares the parts' fits at each test row, with ddof=1.", "The second term is the average fit's mean squared error, less the variance divided by the number of parts."],
     hints=["Make a table of predictions, with a row per part and a column per test row.", "The variance runs down the columns, with ddof=1.", "The average of the fits wobbles by the variance divided by the number of parts."],
     mistakes={
         "With so few fits, ddof=0 understates the variance badly. Use ddof=1.": summarised(lambda p: p.var(axis=0).mean(), lambda mse, v, n: mse - v / n),
@@ -101,6 +119,7 @@ key.code(
         "You took off half of the variance, which is right only for two parts.": summarised(between_fits, lambda mse, v, n: mse - v / 2),
         "You took off the whole variance. The average of several fits wobbles less than one fit does.": summarised(between_fits, lambda mse, v, n: mse - v),
         "Your second term is the test MSE of the single fits, which still holds the variance.": summarised(between_fits, lambda mse, v, n: mse + v * (n - 1) / n),
+        "Your variance is 0, and every prediction comes from the last part's fit. Fit a `clone(model)` to each part, and keep each one's predictions.": lambda model, X, y, test, parts: (0.0, np.mean((y[test] - clone(model).fit(X[parts[-1]], y[parts[-1]]).predict(X[test])) ** 2)),
         "You measured how each fit varies from row to row. Variance compares fits at the same row.": summarised(lambda p: p.var(axis=1, ddof=1).mean(), lambda mse, v, n: mse - v / n),
     },
 )
@@ -125,17 +144,19 @@ def broken(predictions):
     return all_fits.var(axis=0, ddof=1).mean()
 
 
-def dealt_means(rng):
-    rows = rng.normal(0, rng.uniform(1, 5), size=(20, 6))
-    return (np.array([rng.permutation(rows).reshape(2, 10, 6).mean(axis=1) for _ in range(8)]) + rng.normal(size=6),)
+def dealt_fits(rng):
+    n_deals, n_parts, m = rng.integers(3, 6), rng.integers(2, 5), rng.integers(2, 5)
+    return ((rng.normal(size=m) + rng.normal(0, rng.uniform(0.5, 3), size=(n_deals, n_parts, m))).round(2),)
 
 
 key.repair(
-    "variance_over_deals", variance_over_deals, points=2, reteach="Diagnose: diabetes", inputs=dealt_means,
+    "variance_over_deals", variance_over_deals, points=2, reteach="Diagnose: diabetes", inputs=dealt_fits,
+    example=lambda rng: (2.0 * rng.integers(0, 5, size=(2, rng.integers(2, 4), 1)),),
     broken=broken, nudge="Which pairs of fits were trained on rows that do not overlap?",
     hints=["Two halves from different deals share about half of their rows.", "Take the variance within each deal, and then average over deals and test rows."],
     mistakes={
-        "You compare the right fits now, but ddof=0 halves a variance of two values.": lambda p: p.var(axis=1).mean(),
+        "You compare the right fits now, but with so few parts ddof=0 understates their variance.": lambda p: p.var(axis=1).mean(),
+        "The fits of all the deals are still pooled, and ddof=0 only makes their variance smaller still.": lambda p: p.reshape(-1, p.shape[-1]).var(axis=0).mean(),
         "You compared fits from different deals, which share rows.": lambda p: p.var(axis=0, ddof=1).mean(),
         "You measured how each fit varies from row to row. Compare fits at the same row.": lambda p: p.var(axis=2, ddof=1).mean(),
         "That uses only the first deal. Average over all of them.": lambda p: p[0].var(axis=0, ddof=1).mean(),
@@ -229,8 +250,8 @@ def noise_from_pairs(x, y):
 
 # %%
 def paired_rows(rng):
-    x = rng.permutation(np.repeat(np.arange(15.0), 2))
-    return x, 5 * np.sin(7 * x) + rng.normal(0, rng.uniform(0.3, 0.7), 30)
+    x = rng.permutation(np.repeat(rng.choice(400, rng.integers(5, 11), replace=False) / 100 - 1, 2))
+    return x, 5 * np.sin(70 * x) + rng.normal(0, rng.uniform(0.3, 2), len(x))
 
 
 def pair_gaps(x, y):
@@ -239,10 +260,11 @@ def pair_gaps(x, y):
 
 key.code(
     "noise_from_pairs", noise_from_pairs, points=3, reteach="What one table cannot tell you", inputs=paired_rows,
+    example=lambda rng: (np.array([1.0, 2, 1, 2]), 1.0 * rng.choice(9, size=4, replace=False)),
     hints=["Subtract one y of a pair from the other. What happens to f(x)?", "`np.argsort(x)` puts the two rows of each pair side by side.", "The difference of two independent noises has mean zero. What is its variance?"],
     mistakes={
-        "A difference holds the noise of both measurements, so its mean square is more than σ².": lambda x, y: np.mean(pair_gaps(x, y) ** 2),
-        "Each pair's own mean leans towards its two values, so the spread around it is too small. Use ddof=1.": lambda x, y: np.mean(pair_gaps(x, y) ** 2) / 4,
+        "That is twice the answer. A difference holds the noise of both measurements, so its mean square is more than σ².": lambda x, y: np.mean(pair_gaps(x, y) ** 2),
+        "That is half of the answer. The spread of two values around their own mean is too small, unless you use ddof=1.": lambda x, y: np.mean(pair_gaps(x, y) ** 2) / 4,
         "The variance of all the y also holds the rise and fall of f. Compare rows with the same x.": lambda x, y: y.var(),
         "That is the variance of the whole column, which holds the rise and fall of f. Work within pairs.": lambda x, y: y.var(ddof=1),
         "You paired neighbouring rows, but the rows are shuffled. Pair them by x.": lambda x, y: np.mean(np.diff(y)[::2] ** 2) / 2,

@@ -3,6 +3,10 @@
 import csv
 import json
 import zipfile
+from functools import partial
+
+from bvlab.checks.judging import Verdict
+from bvlab.runner.execution import mark
 
 RIGHT = {
     "tiny_mse": "def tiny_mse(y, p):\n    return np.mean((y - p) ** 2)",
@@ -27,6 +31,18 @@ def notebook(sources=None, **answers):
     """A notebook's bytes, with no metadata and no cell ids."""
     code = [{"cell_type": "code", "source": source} for source in sources or cells(**answers)]
     return json.dumps({"cells": code, "nbformat": 4}).encode()
+
+
+def values_after(source, names, launcher):
+    """What these variables hold once some cells have run, and what went wrong."""
+    values = {}
+
+    def keep(name, call):
+        [values[name]] = call(None).get("values", [None])
+        return Verdict("correct")
+
+    marking = mark(source, {name: partial(keep, name) for name in names}, launcher)
+    return values, marking.troubles
 
 
 def write_folder(root, files):

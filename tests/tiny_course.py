@@ -84,14 +84,14 @@ key.code(
 
 # %% tags=["answer"]
 def tiny_spread(truth, sd, rng):
-    secret = truth(1.0) + rng.normal(0, sd, size=(5000, 4))
+    secret = truth(1.0) + rng.normal(0, sd, size=(20_000, 4))
     return {"mean": secret.mean(), "variance": secret.mean(axis=1).var()}
 
 
 # %%
 def broken(truth, sd, rng):
     """The mean and variance of an average of four noisy values."""
-    draws = truth(1.0) + rng.normal(0, sd, size=(5000, 4))
+    draws = truth(1.0) + rng.normal(0, sd, size=(20_000, 4))
     return {"mean": draws.mean(), "variance": draws.var()}
 
 
@@ -102,7 +102,7 @@ def spread_inputs(rng):
 
 key.repair(
     "tiny_spread", tiny_spread, points=3, reteach="Squared error", hints=["Whose variance?"],
-    broken=broken, nudge="What is averaged?", inputs=spread_inputs, rtol=0.25, n_cases=4,
+    broken=broken, nudge="What is averaged?", inputs=spread_inputs, rtol=0.12, n_cases=4,
 )
 
 # %% [markdown]

@@ -1,6 +1,5 @@
 """Try an answer and record what it did, as JSON-able data. Nothing here knows what is right."""
 
-import dis
 import sys
 import traceback
 import warnings
@@ -9,16 +8,16 @@ from typing import Any, TextIO
 
 from bvlab.checks.inputs import decode
 from bvlab.checks.plain import NotPlain, plain
+from bvlab.checks.slips import is_stub, slips
 
 MAX_MESSAGE = 300
-_EMPTY_BODY = {"RESUME", "NOP", "LOAD_CONST", "RETURN_VALUE", "RETURN_CONST"}
 
 
 def attempt(answer: Any, inputs: list[Any] | None, stream: int = 0) -> dict[str, Any]:
     """Call ``answer`` on each encoded tuple of ``inputs``. With ``None``, it is itself the value.
 
-    The record is one of ``{"blank": True}``, ``{"fault": what went wrong}`` and
-    ``{"values": one per call, "printed": bool, "changed": bool}``.
+    The record holds ``"blank"``, or ``"fault"`` with what went wrong, or ``"values"`` with one for
+    each call. Its other entries are what was noticed on the way.
     """
     if answer is ...:
         return {"blank": True}
@@ -28,17 +27,40 @@ def attempt(answer: Any, inputs: list[Any] | None, stream: int = 0) -> dict[str,
     screen = _Screen(sys.stdout)
     calls = [decode(encoded, stream) for encoded in inputs or []]
     before = _contents(calls)
+    noticed = slips(answer)
     try:
         with warnings.catch_warnings(action="ignore"), redirect_stdout(screen):
             results = [answer] if inputs is None else [answer(*arguments) for arguments in calls]
-            if results[0] is ... or (results[0] is None and _is_stub(answer)):
+            if results[0] is ... or (results[0] is None and is_stub(answer)):
                 return {"blank": True}
             values = [plain(result) for result in results]
     except NotPlain as error:
         return {"fault": f"Your answer gives {error}. The question says what it should give."}
     except (Exception, SystemExit) as error:
-        return {"fault": _describe(error, answer)}
-    return {"values": values, "printed": screen.used, "changed": _contents(calls) != before}
+        return {"fault": _describe(error, answer), "lacking": lacking(error), **noticed}
+    dealt = [given.was_dealt for call in calls for given in call if hasattr(given, "was_dealt")]
+    return {
+        "values": values,
+        "printed": screen.used,
+        "changed": _contents(calls) != before,
+        "dealt": bool(dealt) and all(dealt),
+        **noticed,
+    }
+
+
+def error_text(error: BaseException) -> str:
+    """An error in one short line."""
+    try:
+        # A SyntaxError's own text names a file that students never saw.
+        text = f"{error.msg}, on line {error.lineno}" if isinstance(error, SyntaxError) else error
+        return f"{type(error).__name__}: {text}"[:MAX_MESSAGE].rstrip(": .")
+    except Exception:  # the error's own __str__
+        return type(error).__name__
+
+
+def lacking(error: BaseException) -> str | None:
+    """The package whose absence caused this error."""
+    return error.name if isinstance(error, ModuleNotFoundError) else None
 
 
 class _Screen:
@@ -55,11 +77,6 @@ class _Screen:
         return getattr(self.stream, name)
 
 
-def _is_stub(function: Any) -> bool:
-    code = getattr(function, "__code__", None)
-    return code is not None and {op.opname for op in dis.get_instructions(code)} <= _EMPTY_BODY
-
-
 def _contents(value: Any) -> Any:
     """The data in some arguments. Fitting a model or drawing from a generator changes none."""
     if isinstance(value, list | tuple):
@@ -68,11 +85,12 @@ def _contents(value: Any) -> Any:
         return {key: _contents(item) for key, item in value.items()}
     if isinstance(value, type) or not hasattr(value, "__array__"):
         return value if isinstance(value, str | int | float) else None
-    return repr(value.__array__().tolist())  # as text, so that NaN equals NaN
+    array = value.__array__()
+    # As text or bytes, so that NaN equals NaN.
+    return array.shape, repr(array.tolist()) if array.dtype.hasobject else array.tobytes()
 
 
 def _describe(error: BaseException, answer: Any) -> str:
-    text = f"{type(error).__name__}: {error}"[:MAX_MESSAGE].rstrip(": .")
     own_file = getattr(getattr(answer, "__code__", None), "co_filename", None)
     frames = traceback.extract_tb(error.__traceback__)
     lines = [frame.line for frame in frames if frame.filename == own_file and frame.line]
@@ -81,4 +99,4 @@ def _describe(error: BaseException, answer: Any) -> str:
         where = " Keep the arguments that the question gives the function."
     if isinstance(error, NameError):
         where += " Check the spelling, and run the cells above."
-    return f"Your function raised {text}.{where}"
+    return f"Your function raised {error_text(error)}.{where}"

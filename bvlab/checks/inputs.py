@@ -11,6 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from bvlab.checks.dealt import DealtProblem
+
 
 def decode(data: Any, stream: int = 0) -> Any:
     """A new copy of the encoded value. Each ``stream`` gives its generators other random draws."""
@@ -42,4 +44,5 @@ _BUILDERS: dict[str, Any] = {
     "dict": lambda *pairs: dict(pairs),
     "call": lambda maker, args, kwargs: maker(*args, **kwargs),
     "function": _function,
+    "dealt": DealtProblem,
 }

@@ -32,6 +32,9 @@ def plain(value: Any) -> Any:
             raise NotPlain(f"lists nested more than {MAX_DEPTH} deep")
         if item is ...:
             raise NotPlain("a `...` that is still to be filled in")
+        if type(item) is np.ndarray and item.dtype == float and depth + item.ndim <= MAX_DEPTH:
+            room -= item.size
+            return item.tolist()
         item = _unwrap(item)
         if item is None or isinstance(item, str | bool):
             return item

@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 20_000_000
 PATTERN = re.compile(r"bvlab-seal-(\d{1,6}):([A-Za-z0-9+/=]*)")
 
@@ -33,7 +33,7 @@ def unseal(text: str) -> dict[str, Any]:
     if match and int(match[1]) > VERSION:
         raise SealError(
             f"This notebook was made by a newer bvlab (format {match[1]}; this one reads up to "
-            f"{VERSION}). Upgrade bvlab, then restart the kernel."
+            f"{VERSION}). Install the course's latest version, then restart the kernel."
         )
     if match:
         with suppress(ValueError, zlib.error, RecursionError):

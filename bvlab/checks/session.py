@@ -1,22 +1,36 @@
 """What a student calls: ``check``, ``hint`` and ``tally``, and what they remember in a kernel."""
 
+import ast
 import difflib
-from dataclasses import dataclass
+import sys
+import traceback
+from dataclasses import dataclass, field
 from typing import Any
 
-from bvlab.checks import checkins
+from bvlab.checks import cells, checkins
 from bvlab.checks.attempts import attempt
 from bvlab.checks.display import Note, points
-from bvlab.checks.judging import Rubric, Verdict, judge
-from bvlab.checks.seal import seals_in, unseal
-from bvlab.course import Course
+from bvlab.checks.judging import Verdict, judge
+from bvlab.checks.rubric import Rubric
+from bvlab.checks.seal import unseal
+
+_LEADS = {
+    "correct": "Correct:",
+    "wrong": "Not yet:",
+    "not attempted": "Not attempted:",
+    "unchecked": "Not checked since the restart:",
+}
 
 
 @dataclass
 class _Progress:
     rubric: Rubric
-    status: str = "not attempted"
+    status: str = "unchecked"
     hints_seen: int = 0
+    cell: dict[str, Any] = field(default_factory=dict)
+    """What was noticed when the answer's cell last ran, as entries for the record of an attempt."""
+    stale: Any = ...
+    """What the answer's name still held after that cell had failed."""
 
 
 _questions: dict[str, _Progress] = {}
@@ -26,7 +40,12 @@ def load(sealed: str) -> None:
     """Load the questions and check-ins that a notebook carries in its first code cell."""
     contents = unseal(sealed)
     checkins.remember(contents.get("checkins", {}))
-    _remember(contents)
+    for rubric in map(Rubric.from_dict, contents.get("questions", [])):
+        # Running the first cell again must not wipe the tally.
+        if rubric.name not in _questions or repr(_questions[rubric.name].rubric) != repr(rubric):
+            _questions[rubric.name] = _Progress(rubric)
+    if _questions and (shell := _shell()):
+        shell.events.register("post_run_cell", _after_cell)  # IPython ignores a second request
 
 
 def check(name: str, answer: Any) -> Verdict:
@@ -36,7 +55,11 @@ def check(name: str, answer: Any) -> Verdict:
     "Not attempted", or "Not yet" with the likely cause, and is true only when correct.
     """
     progress = _find(name)
-    verdict = judge(progress.rubric, attempt(answer, progress.rubric.inputs))
+    if "fault" in progress.cell and answer is progress.stale:
+        verdict = judge(progress.rubric, lambda _: progress.cell)
+    else:
+        caret = {"caret": True} if progress.cell == {"caret": True} else {}
+        verdict = judge(progress.rubric, lambda inputs: attempt(answer, inputs) | caret)
     progress.status = verdict.status
     return verdict
 
@@ -61,22 +84,10 @@ def tally() -> Note:
     total = sum(question.rubric.points for question in everything)
     earned = sum(question.rubric.points for question in everything if question.status == "correct")
     lines = [(f"{earned:g} of {points(total)}.", "")]
-    for status, lead in [
-        ("correct", "Correct:"),
-        ("wrong", "Not yet:"),
-        ("not attempted", "Not attempted:"),
-    ]:
+    for status, lead in _LEADS.items():
         if names := [f"`{q.rubric.name}`" for q in everything if q.status == status]:
             lines.append((lead, ", ".join(names)))
     return Note("correct" if earned == total else "not attempted", lines)
-
-
-def _remember(contents: dict[str, Any]) -> None:
-    for data in contents.get("questions", []):
-        rubric = Rubric.from_dict(data)
-        # Running the first cell again must not wipe the tally.
-        if rubric.name not in _questions or repr(_questions[rubric.name].rubric) != repr(rubric):
-            _questions[rubric.name] = _Progress(rubric)
 
 
 def _find(name: str) -> _Progress:
@@ -87,14 +98,37 @@ def _find(name: str) -> _Progress:
         )
     if name in _questions:
         return _questions[name]
-    known = list(_questions)
-    for contents in seals_in(Course.installed().exercises()):
-        known += [question["name"] for question in contents["questions"]]
-        if name in known:
-            _remember(contents)
-            return _questions[name]
-    guess = "".join(f" Did you mean {n!r}?" for n in difflib.get_close_matches(name, known, 1))
+    guess = "".join(f" Did you mean {n!r}?" for n in difflib.get_close_matches(name, _questions, 1))
     raise ValueError(
-        f"There is no question called {name!r}.{guess} If the name is right, run the collapsed "
-        "code cell at the top of the notebook, which loads the questions."
+        f"No question called {name!r} is loaded.{guess} Run the first cell of the notebook, the "
+        "collapsed one that loads the questions."
     )
+
+
+def _shell() -> Any:
+    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+
+
+def _after_cell(result: Any) -> None:
+    """Note each answer that a cell failed to set, or its check would judge an older one."""
+    if result is None:  # the cell was interrupted before it could run
+        return
+    shell, error = _shell(), result.error_before_exec or result.error_in_exec
+    source = result.info.raw_cell
+    statements: dict[str, ast.stmt | None] = {}
+    try:
+        statements |= cells.setters(ast.parse(shell.transform_cell(source)).body, _questions)
+    except (SyntaxError, ValueError):
+        statements |= dict.fromkeys(cells.mentioned(source, _questions) if error else [])
+    frames = traceback.extract_tb(error.__traceback__) if result.error_in_exec else []
+    stopped_at = next((frame.lineno or 0 for frame in frames if frame.name[0] == "<"), 0)
+    for name, statement in statements.items():
+        progress = _questions[name]
+        if error and (statement is None or stopped_at <= (statement.end_lineno or 0)):
+            progress.cell = cells.failure(name, error, statement)
+            progress.stale = shell.user_ns.get(name, ...)
+            from IPython.display import display
+
+            display(check(name, progress.stale))
+        else:
+            progress.cell = {"caret": True} if statement and cells.has_caret(statement) else {}

@@ -9,7 +9,7 @@ import typer
 from bvlab.cli.options import CourseFolder
 from bvlab.course import Course
 from bvlab.runner.limits import Limits, Sizes
-from bvlab.teach.grading.options import Options
+from bvlab.teach.grading.options import EarlierEdition, Options
 
 app = typer.Typer()
 
@@ -38,7 +38,7 @@ def check(
 @app.command()
 def grade(
     submissions: Annotated[
-        Path, typer.Argument(help="A notebook, a folder, or a zip from Canvas or Moodle.")
+        Path, typer.Argument(help="A notebook, a folder, or a learning system's download.")
     ],
     out: Annotated[Path, typer.Option(help="The folder for the results.")],
     course: CourseFolder = Path(),
@@ -46,6 +46,13 @@ def grade(
         Path | None, typer.Option(help="A Canvas export or Moodle worksheet, to fill a copy of.")
     ] = None,
     column: Annotated[str | None, typer.Option(help="The gradebook's column to fill.")] = None,
+    groups: Annotated[
+        Path | None, typer.Option(help="Canvas's CSV of groups, to give each member the mark.")
+    ] = None,
+    earlier_edition: Annotated[
+        EarlierEdition,
+        typer.Option(help="What to do with points lost only because a question has changed since."),
+    ] = EarlierEdition.HOLD,
     sets: Annotated[
         list[str] | None, typer.Option("--set", help="Grade only this set, such as 04.")
     ] = None,
@@ -82,6 +89,8 @@ def grade(
         sets=sets or (),
         gradebook=gradebook,
         column=column,
+        groups=groups,
+        earlier_edition=earlier_edition,
         site=site,
         sandbox=not no_sandbox,
         jobs=jobs,

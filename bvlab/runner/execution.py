@@ -1,60 +1,70 @@
-"""Run a notebook's cells and then try its answers, carrying on past whatever goes wrong.
+"""Run a notebook's cells and then judge its answers, carrying on past whatever goes wrong.
 
 Cells run one top-level statement at a time. When one hangs, crashes or passes a limit, its worker
-is thrown away, and a new one runs the notebook again without that statement.
+is thrown away, and a new one runs the notebook again without that statement. The judging happens
+here, where the student's code cannot reach.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from bvlab.checks.diagnosis import Call
+from bvlab.checks.judging import Verdict
 from bvlab.runner.limits import MAX_RESTARTS
 from bvlab.runner.supervision import Launcher, StoppedError, Worker
 
+Judge = Callable[[Call], Verdict]
+
 MAX_MESSAGE = 300
 MAX_STATEMENTS = 100_000
+MAX_TROUBLES = 10
 
 
 @dataclass
-class Run:
-    """What came of a notebook."""
+class Marking:
+    """A verdict on each answer, by name, and a sentence on each cell that went wrong."""
 
-    replies: dict[str, dict[str, Any]] = field(default_factory=dict)
-    """By answer: what the worker said that it returned. Nothing in it can be trusted."""
-    stopped: dict[str, str] = field(default_factory=dict)
-    """By answer: why there is no reply."""
-    troubles: dict[int, str] = field(default_factory=dict)
-    """By code cell, counted from 0: the first thing that went wrong in it."""
+    verdicts: dict[str, Verdict] = field(default_factory=dict)
+    troubles: list[str] = field(default_factory=list)
     finished: bool = False
+    lacking: list[str] = field(default_factory=list)
+    """The packages that the notebook imports and this machine does not have."""
+    unparsed: list[str] = field(default_factory=list)
+    """The line at which each cell that does not parse went wrong."""
 
 
-def run_notebook(
-    cells: Sequence[str], inputs: Mapping[str, Any], launcher: Launcher, request: str = "answer"
-) -> Run:
-    """Run these code cells, then call each named answer on its inputs, by this kind of request."""
-    driver = _Driver(cells, inputs, launcher.limits.notebook_seconds)
+def mark(cells: Sequence[str], judges: Mapping[str, Judge], launcher: Launcher) -> Marking:
+    """Run these code cells in a worker, which is sent each question's inputs and nothing more."""
+    driver = _Driver(cells, judges, launcher)
     for _ in range(1 + MAX_RESTARTS):
         with launcher.start() as worker:
-            worker.begin()
+            if launcher.is_overdue():
+                break
+            worker.begin(list(judges))
             try:
-                driver.drive(worker, request)
+                driver.drive(worker)
                 break
             except StoppedError:
                 driver.seconds_left -= worker.seconds_used
-    return driver.run
+    return driver.result()
 
 
 class _Driver:
     """What is remembered from one worker to the next."""
 
-    def __init__(self, cells: Sequence[str], inputs: Mapping[str, Any], seconds: float) -> None:
-        self.cells, self.inputs, self.seconds_left = cells, inputs, seconds
-        self.fatal: set[tuple[int, int | str]] = set()
-        self.run = Run()
+    def __init__(self, cells: Sequence[str], judges: Mapping[str, Judge], launcher: Launcher):
+        self.cells, self.judges, self.launcher = cells, judges, launcher
+        self.seconds_left = launcher.limits.notebook_seconds
+        self.fatal: dict[tuple[int, int | str], str] = {}
+        self.troubles: dict[int, str] = {}
+        self.tried: dict[str, dict[str, tuple[Verdict, bool]]] = {name: {} for name in judges}
+        self.marking = Marking()
 
-    def drive(self, worker: Worker, request: str) -> None:
+    def drive(self, worker: Worker) -> None:
         for number, source in enumerate(self.cells):
-            if worker.seconds_used > self.seconds_left:
+            if self._out_of_time(worker):
                 return
             worker.allow(worker.limits.cell_seconds)
             count = self._step(worker, number, "parse", source).get("statements")
@@ -62,28 +72,80 @@ class _Driver:
                 # An error does not end the cell: the line may have worked for the student, as
                 # input() or an import from Colab does, and then so did the lines after it.
                 self._step(worker, number, "run", index)
-        for name, inputs in self.inputs.items():
-            if name in self.run.replies or name in self.run.stopped:
-                continue
-            if worker.seconds_used > self.seconds_left:
+        for name, tried in self.tried.items():
+            # Later cells may have mended an answer, or spoiled one that was right when checked.
+            for moment in ("at the end", "when checked"):
+                if self._out_of_time(worker):
+                    return
+                if moment not in tried and not any(verdict for verdict, _ in tried.values()):
+                    self._try(worker, name, moment)
+        self.marking.finished = True
+
+    def result(self) -> Marking:
+        unreached = Verdict("wrong", "Your answer was never reached: the notebook ran too long.")
+        for name, tried in self.tried.items():
+            self.marking.verdicts[name], _ = max(
+                tried.values(),
+                key=lambda found: (bool(found[0]), found[0].status != "not attempted", found[1]),
+                default=(unreached, False),
+            )
+        self.marking.troubles = [
+            f"Code cell {number + 1}, which starts `{_start(self.cells[number])}`, {trouble}."
+            for number, trouble in sorted(self.troubles.items())[:MAX_TROUBLES]
+        ]
+        return self.marking
+
+    def _out_of_time(self, worker: Worker) -> bool:
+        return worker.seconds_used > self.seconds_left or self.launcher.is_overdue()
+
+    def _try(self, worker: Worker, name: str, moment: str) -> None:
+        """Note the verdict on the answer as it stood at that moment, and whether it gave values."""
+        replies: list[dict[str, Any]] = []
+
+        def call(inputs: list[Any] | None) -> dict[str, Any]:
+            replies.append(self._noted(worker.ask("answer", name, inputs, moment == "at the end")))
+            return replies[-1]
+
+        worker.allow(worker.limits.answer_seconds)
+        try:
+            if moment == "when checked" and not worker.ask("changed_since", name).get("changed"):
                 return
-            worker.allow(worker.limits.answer_seconds)
-            try:
-                self.run.replies[name] = worker.ask(request, name, inputs)
-            except StoppedError as reason:
-                self.run.stopped[name] = str(reason)
-                raise
-        self.run.finished = True
+            verdict = self.judges[name](call)
+        except StoppedError as reason:
+            self.tried[name][moment] = Verdict("wrong", f"Your answer {reason}."), False
+            raise
+        if verdict.status == "not attempted" and replies[0].get("failed"):
+            verdict = self.judges[name](lambda _: replies[0]["failed"])
+        elif replies[0].get("blank"):
+            message = f"Once the notebook had run, `{name}` held no answer."
+            verdict = replace(verdict, message=message)
+        self.tried[name][moment] = verdict, "values" in replies[0]
 
     def _step(self, worker: Worker, cell: int, method: str, argument: int | str) -> dict[str, Any]:
-        if (cell, argument) in self.fatal:
-            return {}
+        if reason := self.fatal.get((cell, argument)):
+            return worker.ask("skip", argument, reason) if method == "run" else {}
         try:
-            reply = worker.ask(method, argument)
-        except StoppedError as reason:
-            self.fatal.add((cell, argument))
-            self.run.troubles.setdefault(cell, str(reason))
+            reply = self._noted(worker.ask(method, argument))
+        except StoppedError as stopped:
+            self.fatal[cell, argument] = str(stopped)
+            self.troubles.setdefault(cell, str(stopped))
             raise
         if "error" in reply:
-            self.run.troubles.setdefault(cell, f"raised {reply['error']}"[:MAX_MESSAGE])
+            self.troubles.setdefault(cell, f"raised {reply['error']}"[:MAX_MESSAGE])
         return reply
+
+    def _noted(self, reply: dict[str, Any]) -> dict[str, Any]:
+        """Keep whatever in a reply suggests that this machine, and not the student, is at fault."""
+        package = re.match(r"\w{1,40}", str(reply.get("lacking") or ""), re.ASCII)
+        line = str(reply.get("unparsed") or "")[:MAX_MESSAGE]
+        for kept, new in (
+            (self.marking.lacking, package and package[0]),
+            (self.marking.unparsed, line),
+        ):
+            if new and new not in kept and len(kept) < MAX_TROUBLES:
+                kept.append(new)
+        return reply
+
+
+def _start(source: str) -> str:
+    return source.strip().partition("\n")[0].strip().replace("`", "'")[:60]

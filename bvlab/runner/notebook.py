@@ -1,9 +1,13 @@
 """Read the cells of a notebook that came from anywhere."""
 
 import json
+import re
 from dataclasses import dataclass
+from typing import Any
 
 from bvlab.course import CourseError
+
+_CHECK = re.compile(r"""\bcheck\(\s*["'](\w+)""")
 
 
 class UnreadableError(CourseError):
@@ -12,25 +16,45 @@ class UnreadableError(CourseError):
 
 @dataclass(frozen=True)
 class Notebook:
-    """All that counts in a notebook. Its outputs, tags, ids and kernel do not."""
+    """Only ``code`` earns marks. The rest serves to recognise it, and to explain a loss."""
 
     sources: list[str]
     code: list[str]
+    python: tuple[int, ...]
+    """The version that it was last run on, if it says."""
+    shown_correct: list[str]
+    """The questions whose saved check says so."""
 
 
 def parse(content: bytes) -> Notebook:
-    """The source of every cell, and of the code cells alone."""
+    """The notebook in a file of any format that Jupyter opens."""
     if not content.strip():
         raise UnreadableError("is empty.")
     if content.startswith(b"%PDF"):
         raise UnreadableError("is a PDF, not a notebook. Hand in the .ipynb file.")
     try:
-        cells = [
-            (cell.get("cell_type"), "".join(cell.get("source") or ""))
-            for cell in json.loads(content)["cells"]
-        ]
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        data = json.loads(content)
+        if "worksheets" in data:
+            import nbformat
+
+            data = nbformat.reads(json.dumps(data), as_version=4, capture_validation_error={})
+        cells = [(cell, "".join(cell.get("source") or "")) for cell in data["cells"]]
+    except Exception:  # nbformat's converters raise whatever a damaged file leads them to
         if b'"cell_type"' in content and b"{" in content[:10]:
             raise UnreadableError("is a notebook that was cut short or damaged.") from None
         raise UnreadableError("is not a Jupyter notebook. Hand in the .ipynb file.") from None
-    return Notebook([text for _, text in cells], [text for kind, text in cells if kind == "code"])
+    code = [(cell, text) for cell, text in cells if cell.get("cell_type") == "code"]
+    version = re.search(r"'version': '(3)\.(\d\d?)\b", str(data.get("metadata"))[:10_000])
+    return Notebook(
+        [text for _, text in cells],
+        [text for _, text in code],
+        tuple(map(int, version.groups())) if version else (),
+        [name for cell, text in code for name in _CHECK.findall(text)[-1:] if _says_correct(cell)],
+    )
+
+
+def _says_correct(cell: dict[str, Any]) -> bool:
+    match cell.get("outputs"):
+        case [*_, {"data": {"text/plain": "Correct." | ["Correct."]}}]:
+            return True
+    return False

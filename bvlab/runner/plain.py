@@ -52,10 +52,9 @@ class Plain(Launcher):
             worker = Worker(
                 child.stdin,
                 child.stdout,
-                self.limits,
                 processes=processes,
                 disk_used=lambda: _size(folder),
-                cancelled=self.cancelled,
+                launcher=self,
             )
             with closing(worker):
                 try:

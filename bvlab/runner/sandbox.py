@@ -89,10 +89,9 @@ class Sandbox(Launcher):
             worker = Worker(
                 os.fdopen(requests, "wb"),
                 os.fdopen(replies, "rb"),
-                self.limits,
                 processes=lambda: family(*parents),
                 disk_used=lambda: 0,  # The size of the scratch folder enforces this limit.
-                cancelled=self.cancelled,
+                launcher=self,
             )
             stack.enter_context(closing(worker))
             order = {"join": init.pid, "memory_mb": self.limits.memory_mb}

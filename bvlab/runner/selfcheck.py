@@ -1,15 +1,17 @@
 """The self-check of a saved notebook, run the way that the grader will run it."""
 
 import re
-from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from bvlab.checks.display import points
-from bvlab.checks.judging import Rubric
-from bvlab.checks.seal import PATTERN, SealError, seals_in, unseal
+from bvlab.checks.judging import judge
+from bvlab.checks.rubric import Rubric
+from bvlab.checks.seal import PATTERN, SealError, unseal
 from bvlab.course import Course, CourseError
+from bvlab.notebooks import asks
+from bvlab.runner.execution import mark
 from bvlab.runner.limits import Limits
-from bvlab.runner.marking import mark
 from bvlab.runner.notebook import Notebook, UnreadableError, parse
 from bvlab.runner.plain import Plain
 
@@ -23,7 +25,7 @@ def check_file(path: Path, limits: Limits) -> tuple[list[str], bool]:
         raise CourseError(f"{path} {error}") from None
     except SealError as error:
         raise CourseError(f"{path}, first code cell: {error}") from None
-    marking = mark(notebook.code, rubrics, Plain(limits))
+    marking = mark(notebook.code, {r.name: partial(judge, r) for r in rubrics}, Plain(limits))
     lines = [f"{name}: {verdict}" for name, verdict in marking.verdicts.items()]
     if marking.troubles:
         lines += ["", "These cells went wrong, which costs only the answers that need them:"]
@@ -34,20 +36,20 @@ def check_file(path: Path, limits: Limits) -> tuple[list[str], bool]:
 
 
 def _rubrics(notebook: Notebook) -> list[Rubric]:
-    """From the notebook's first cell or, if that was deleted, from the installed course."""
-    text = "\n".join(notebook.code)
-    if PATTERN.search(text):
-        questions = unseal(text).get("questions", [])
-    else:
-        questions = max(_installed_sets(text), key=lambda found: found[0], default=(0, []))[1]
+    """From the notebook's first cell or, failing that, an installed set that asks the same."""
+    text = "\n".join(notebook.sources)
+    if not PATTERN.search(text):
+        installed = (parse(path.read_bytes()).sources for path in Course.installed().exercises())
+        text = "\n".join(next((cells for cells in installed if _asks_all(text, cells)), []))
+    questions = unseal(text).get("questions") if text else None
     if not questions:
-        raise UnreadableError("has no exercises in it. Name a notebook from exercises/.")
+        raise UnreadableError(
+            "has no exercises in it. Name a notebook from exercises/. If you deleted its first "
+            "code cell, copy that cell from a new copy."
+        )
     return [Rubric.from_dict(question) for question in questions]
 
 
-def _installed_sets(text: str) -> Iterator[tuple[int, list[dict]]]:
-    """Each set that the code names answers to, after how many it names."""
-    words = set(re.findall(r"\w+", text))
-    for contents in seals_in(Course.installed().exercises()):
-        if named := sum(question["name"] in words for question in contents["questions"]):
-            yield named, contents["questions"]
+def _asks_all(text: str, cells: list[str]) -> bool:
+    prompts = [cell.partition("\n")[2] for cell in cells if re.match(r"## \d+\. ", cell)]
+    return bool(prompts) and all(asks(text, prompt) for prompt in prompts)

@@ -3,6 +3,7 @@
 import random
 import sys
 import tempfile
+from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
@@ -44,18 +45,8 @@ def create() -> Any:
     return shell
 
 
-def replace_self_check(namespace: dict[str, Any], shown: dict[str, Any]) -> None:
-    """Make the self-check, and the keys in a solution, call nothing.
-
-    Each answer is then called once, under its own time limit, wherever the check cells are. One
-    that was checked under another name, as in ``check("mse", my_mse)``, is noted in ``shown``.
-    """
-
-    def check(name: str, answer: Any = ...) -> bool:
-        if namespace.get(name, ...) is not answer:
-            shown[name] = answer
-        return True
-
+def replace_self_check(check: Callable[..., Any]) -> None:
+    """Put ``check`` in the place of the self-check, and make the keys in a solution do nothing."""
     for module in (bvlab, checks):
         vars(module).update(check=check, hint=_ignore, tally=_ignore)
     vars(checks).update(load=_ignore)

@@ -1,6 +1,7 @@
 """Talk to a worker that cannot be trusted, and stop it when it passes a limit."""
 
 import json
+import math
 import os
 import sys
 import threading
@@ -65,15 +66,14 @@ class Worker:
         self,
         requests: IO[bytes],
         replies: IO[bytes],
-        limits: Limits,
         *,
         processes: Callable[[], list[psutil.Process]],
         disk_used: Callable[[], int],
-        cancelled: threading.Event,
+        launcher: "Launcher",
     ) -> None:
-        self.limits = limits
+        self.limits = launcher.limits
         self.seconds_used = 0.0
-        self._processes, self._disk_used, self._cancelled = processes, disk_used, cancelled
+        self._processes, self._disk_used, self._launcher = processes, disk_used, launcher
         self._outbox: SimpleQueue[bytes] = SimpleQueue()
         self._inbox: SimpleQueue[bytes] = SimpleQueue()
         self._last_look, self._last_cpu = time.monotonic(), 0.0
@@ -81,10 +81,10 @@ class Worker:
         # Pipes have no timeout on Windows, so a thread does the waiting.
         threading.Thread(target=self._relay, args=(requests, replies), daemon=True).start()
 
-    def begin(self) -> None:
-        """Wait until the worker is ready. A failure here is no fault of the student's."""
+    def begin(self, names: list[str]) -> None:
+        """Name the answers, and wait for the worker. A failure here is not the student's."""
         try:
-            reply = self.ask("begin", self.limits.memory_mb, self.limits.output_mb)
+            reply = self.ask("begin", self.limits.memory_mb, self.limits.output_mb, names)
         except StoppedError as reason:
             reply = {"error": f"it {reason}"}
         if not reply.get("ready"):
@@ -101,7 +101,7 @@ class Worker:
         self._outbox.put(json.dumps([method, arguments]).encode() + b"\n")
         line = None
         while line is None:
-            if self._cancelled.is_set():
+            if self._launcher.cancelled.is_set():
                 raise CancelledError
             if time.monotonic() - self._last_look >= TICK:
                 self._enforce_limits()
@@ -146,6 +146,8 @@ class Worker:
             raise StoppedError(self.limits.describe("memory"))
         if self._disk_used() > self.limits.disk_mb * MB:
             raise StoppedError(self.limits.describe("disk"))
+        if self._launcher.is_overdue():
+            raise StoppedError("was still running when the time for grading ran out")
         used = self.seconds_used - self._used_before
         if max(used, (now - self._allowed_at) / WALL_FACTOR) > self._allowed:
             raise StoppedError(f"was still running after {self._allowed:g} seconds")
@@ -158,6 +160,10 @@ class Launcher:
         self.limits = limits
         self.environment = _environment()
         self.cancelled = threading.Event()
+        self.deadline = math.inf  # by time.monotonic(), for when someone else would stop us
+
+    def is_overdue(self) -> bool:
+        return time.monotonic() > self.deadline
 
     def start(self) -> AbstractContextManager[Worker]:
         """A worker that has run nothing. Leaving the context ends it, and all that it started."""

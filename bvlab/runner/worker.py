@@ -2,18 +2,25 @@
 
 import ast
 import errno
+import inspect
 import io
 import json
 import os
+import re
 import signal
 import sys
 from typing import Any, NoReturn
 
 import psutil
 
-from bvlab.checks.attempts import attempt
+from bvlab.checks import cells
+from bvlab.checks.attempts import error_text, lacking
 from bvlab.runner import shell as shells
+from bvlab.runner.answers import Answers
 from bvlab.runner.limits import MB
+
+# Magics that run their cell as it stands, but would stop at its first error.
+_WRAPPERS = re.compile(r"\A(\s*%%(capture|time|prun)\b.*)+")
 
 
 class Session:
@@ -26,7 +33,6 @@ class Session:
         self.process = psutil.Process()
         self.statements: list[ast.stmt] = []
         self.filename = ""
-        self.shown: dict[str, Any] = {}
         self.printed = 0
         self.max_printed = self.max_memory = float("inf")
 
@@ -43,7 +49,7 @@ class Session:
                 reply = getattr(self, method)(*arguments)
             except BaseException as error:
                 self._stop_if_exhausted(error)
-                reply = {"error": _describe(error)}
+                reply = {"error": error_text(error), "lacking": lacking(error)}
             if os.getpid() != self.process.pid:  # The student's code forked, and this is the copy.
                 break
             if self.process.memory_info().rss > self.max_memory:
@@ -51,32 +57,50 @@ class Session:
             self._send(reply)
         os._exit(0)
 
-    def begin(self, memory_mb: int, output_mb: int) -> dict[str, Any]:
+    def begin(self, memory_mb: int, output_mb: int, names: list[str]) -> dict[str, Any]:
         self.max_memory, self.max_printed = memory_mb * MB, output_mb * MB
-        shells.replace_self_check(self.shell.user_ns, self.shown)
+        self.answers = Answers(self.shell.user_ns, names)
+        shells.replace_self_check(self.answers.check)
         shells.fix_randomness()
         return {"ready": True}
 
     def parse(self, source: str) -> dict[str, Any]:
         self.printed = 0
-        python = self.shell.transform_cell(source)
-        self.filename = self.shell.compile.cache(python)
-        self.statements = ast.parse(python, self.filename).body
+        source = _WRAPPERS.sub(lambda magics: "\n" * magics[0].count("\n"), source)
+        try:
+            python = self.shell.transform_cell(source)
+            self.filename = self.shell.compile.cache(python)
+            body = ast.parse(python, self.filename).body
+        except SyntaxError as error:
+            for name in cells.mentioned(source, self.answers.names):
+                self.answers.failures[name] = cells.failure(name, error)
+            return {"error": error_text(error), "unparsed": _line_of(error, source)}
+        self.statements = [single for statement in body for single in _one_by_one(statement)]
         return {"statements": len(self.statements)}
 
     def run(self, index: int) -> dict[str, Any]:
-        module = ast.Module([self.statements[index]], type_ignores=[])
-        exec(self.shell.compile(module, self.filename, "exec"), self.shell.user_ns)
+        statement = self.statements[index]
+        try:
+            with self.shell.compile.extra_flags(ast.PyCF_ALLOW_TOP_LEVEL_AWAIT):
+                code = self.shell.compile(ast.Module([statement], []), self.filename, "exec")
+            if inspect.iscoroutine(waiting := eval(code, self.shell.user_ns)):
+                self.shell.loop_runner(waiting)
+        except BaseException as error:
+            self.answers.ran(statement, error)
+            raise
+        self.answers.ran(statement)
         return {}
 
-    def answer(self, name: str, inputs: Any) -> dict[str, Any]:
-        self.printed = 0
-        record = attempt(self.shell.user_ns.get(name, ...), inputs)
-        return record | {"renamed": name in self.shown}
+    def skip(self, index: int, reason: str) -> dict[str, Any]:
+        self.answers.ran(self.statements[index], reason)
+        return {}
 
-    def renamed_answer(self, name: str, inputs: Any) -> dict[str, Any]:
+    def changed_since(self, name: str) -> dict[str, Any]:
+        return {"changed": self.answers.changed_since(name)}
+
+    def answer(self, name: str, inputs: Any, at_the_end: bool) -> dict[str, Any]:
         self.printed = 0
-        return attempt(self.shown.get(name, ...), inputs)
+        return self.answers.attempt(name, inputs, at_the_end)
 
     def stop(self, exceeded: str) -> NoReturn:
         """Quit at once, since the student's code could catch an exception and go on."""
@@ -113,13 +137,16 @@ class _Counter(io.TextIOBase):
         pass
 
 
-def _describe(error: BaseException) -> str:
-    try:
-        if isinstance(error, SyntaxError):  # Its own text names a file that students never saw.
-            return f"{type(error).__name__}: {error.msg}, on line {error.lineno}"
-        return f"{type(error).__name__}: {error}".removesuffix(": ")
-    except Exception:
-        return type(error).__name__
+def _one_by_one(statement: ast.stmt) -> list[ast.stmt]:
+    """``import a, b`` as two statements, so that lacking one package does not lose the other."""
+    if not isinstance(statement, ast.Import):
+        return [statement]
+    return [ast.copy_location(ast.Import([name]), statement) for name in statement.names]
+
+
+def _line_of(error: SyntaxError, source: str) -> str:
+    lines = source.lstrip("\n").splitlines()  # IPython drops the blank lines at the top
+    return "".join(lines[(error.lineno or 1) - 1 :][:1]) or error.msg
 
 
 def main() -> NoReturn:

@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import sys
+import time
 import zipfile
 from contextlib import closing
 from importlib.metadata import requires, version
@@ -15,15 +16,20 @@ from typing import Any
 import bvlab
 from bvlab import handout, notebooks
 from bvlab.course import Course
+from bvlab.runner.execution import mark
 from bvlab.runner.limits import Limits, Sizes
-from bvlab.runner.marking import mark
 from bvlab.runner.plain import Plain
 from bvlab.runner.sandbox import NoSandboxError, Sandbox
 from bvlab.runner.supervision import Launcher
+from bvlab.teach.grading.editions import edition_of
 from bvlab.teach.grading.files import listing
+from bvlab.teach.grading.notes import about_the_machine
 from bvlab.teach.grading.pool import LIBRARIES
 from bvlab.teach.grading.schemes import load_scheme, outlines
 from bvlab.teach.grading.sorting import sort
+
+# Gradescope stops an autograder after ten minutes, unless told otherwise, and then gives no marks.
+SECONDS = 480
 
 SETUP = """\
 #!/usr/bin/env bash
@@ -111,14 +117,16 @@ def _launcher(root: Path) -> Launcher:
 
 def results(root: Path) -> dict[str, Any]:
     """Grade ``root/submission`` against ``root/source``, in the form of results.json."""
+    deadline = time.monotonic() + SECONDS
     sets = outlines(Course(root / "source"))
     with listing(root / "submission", Sizes(), []) as files:
         [work] = sort(files, sets, [outline.name for outline in sets], Sizes())
-    if work.outline is None or work.status:
+    if work.outline is None or work.notebook is None:
         return {"score": 0, "output": f"Not graded. {work.note}", "tests": []}
     scheme = load_scheme(work.outline.path)
     with closing(_launcher(root)) as launcher:
-        marking = mark(work.code, [item.rubric for item in scheme.items], launcher)
+        launcher.deadline = deadline
+        marking = mark(work.notebook.code, {i.rubric.name: i.judge for i in scheme.items}, launcher)
     tests = []
     for number, item in enumerate(scheme.items, 1):
         verdict = marking.verdicts[item.rubric.name]
@@ -133,7 +141,12 @@ def results(root: Path) -> dict[str, Any]:
             }
         )
     received = f"{work.file} was recognised as {scheme.title}. Marks appear once published."
-    return {"output": " ".join([received, *marking.troubles]), "tests": tests}
+    notes = about_the_machine(marking, work.notebook)
+    if edition_of(work.notebook.sources, scheme).asked_otherwise:
+        notes.append(
+            "It is from an earlier edition, and some questions have changed. Get the new one."
+        )
+    return {"output": " ".join([received, *marking.troubles, *notes]), "tests": tests}
 
 
 if __name__ == "__main__":

@@ -6,21 +6,37 @@ Run in a notebook, each of these tests its question and raises if it fails.
 import keyword
 from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from bvlab.checks.dealt import DealtProblem
 from bvlab.checks.judging import Verdict, options
 from bvlab.checks.plain import plain
 from bvlab.course import CourseError
-from bvlab.teach.exercises.question import SELF_CHECK_SEED, Question
+from bvlab.problem import Problem
+from bvlab.teach.exercises.question import SELF_CHECK_SEED, Question, Recipe, Recipes, listed
 from bvlab.teach.exercises.verify import verify
 
 Function = Callable[..., Any]
-Recipe = Callable[[np.random.Generator], Any]
 
 # Set while a source is being loaded, to gather its questions without testing them.
 collector: ContextVar[list[Question] | None] = ContextVar("collector", default=None)
+
+
+class Options(TypedDict, total=False):
+    """What a code or repair question may also state."""
+
+    rtol: float
+    atol: float
+    n_cases: int
+    example: Recipe
+    replay: Recipes
+    exact: Function
+    parts: Sequence[str]
+    must_use: Sequence[str]
+    harmless: Sequence[str]
 
 
 def code(
@@ -30,16 +46,14 @@ def code(
     points: float,
     hints: Sequence[str],
     reteach: str,
-    inputs: Recipe,
+    inputs: Recipes,
     mistakes: Mapping[str, Function],
     also: Sequence[Function] = (),
-    rtol: float = 1e-6,
-    atol: float = 1e-9,
-    n_cases: int = 3,
+    **options: Unpack[Options],
 ) -> Verdict | None:
     """A function to write. ``mistakes`` maps each message to a wrong implementation."""
-    rest = ([answer, *also], _pairs(mistakes), rtol, atol, inputs, n_cases)
-    return _declare(name, "code", points, hints, reteach, *rest)
+    right, wrong = [answer, *also], _pairs(mistakes)
+    return _declare(Question(name, "code", points, hints, reteach, right, wrong, inputs, **options))
 
 
 def repair(
@@ -49,18 +63,18 @@ def repair(
     points: float,
     hints: Sequence[str],
     reteach: str,
-    inputs: Recipe,
+    inputs: Recipes,
     broken: Function,
     nudge: str,
     mistakes: Mapping[str, Function] | None = None,
     also: Sequence[Function] = (),
-    rtol: float = 1e-6,
-    atol: float = 1e-9,
-    n_cases: int = 3,
+    **options: Unpack[Options],
 ) -> Verdict | None:
     """A function to mend. Students start from ``broken``, and see ``nudge`` until it changes."""
-    rest = ([answer, *also], [(nudge, broken), *_pairs(mistakes)], rtol, atol, inputs, n_cases)
-    return _declare(name, "repair", points, hints, reteach, *rest)
+    right, wrong = [answer, *also], [(nudge, broken), *_pairs(mistakes)]
+    return _declare(
+        Question(name, "repair", points, hints, reteach, right, wrong, inputs, **options)
+    )
 
 
 def number(
@@ -76,8 +90,10 @@ def number(
     atol: float = 1e-9,
 ) -> Verdict | None:
     """A number, or several, to work out. ``mistakes`` maps each message to a wrong value."""
-    rest = ([answer, *also], _pairs(mistakes), rtol, atol)
-    return _declare(name, "number", points, hints, reteach, *rest)
+    right, wrong = [answer, *also], _pairs(mistakes)
+    return _declare(
+        Question(name, "number", points, hints, reteach, right, wrong, None, rtol, atol)
+    )
 
 
 def choice(
@@ -95,7 +111,19 @@ def choice(
         raise CourseError(
             f"Question {name!r}: `wrong` needs a reason for each wrong option, and no other."
         )
-    return _declare(name, "choice", points, hints, reteach, [answer], mistakes)
+    return _declare(Question(name, "choice", points, hints, reteach, [answer], mistakes))
+
+
+def dealt(problem: Problem, ys: ArrayLike) -> Problem:
+    """``problem``, with samples that have each row of ``ys`` in turn. It is for ``replay``."""
+    ys = np.array(ys, dtype=float)
+    is_prime = len(ys) > 2 and all(len(ys) % factor for factor in range(2, len(ys)))
+    if problem.design.X is None or ys.shape[1:] != (problem.n_train,) or not is_prime:
+        raise CourseError(
+            "`key.dealt` needs a problem with fixed inputs, and 3, 5, 7 or another odd prime "
+            f"number of rows of y, each with a value for every input. It got shape {ys.shape}."
+        )
+    return DealtProblem(problem, ys)
 
 
 def _pairs(mapping: Mapping[str, Any] | None) -> list[tuple[str, Any]]:
@@ -104,8 +132,7 @@ def _pairs(mapping: Mapping[str, Any] | None) -> list[tuple[str, Any]]:
     return list((mapping or {}).items())
 
 
-def _declare(*fields: Any) -> Verdict | None:
-    question = Question(*fields)
+def _declare(question: Question) -> Verdict | None:
     try:
         _validate(question)
         if (collected := collector.get()) is not None:
@@ -121,7 +148,7 @@ def _validate(question: Question) -> None:
     def is_text(value: Any) -> bool:
         return isinstance(value, str) and bool(value.strip())
 
-    name, hints = question.name, question.hints
+    name, hints, recipes = question.name, question.hints, listed(question.inputs)
     rules = {
         "Its first argument must be the name of the student's variable or function, in quotes.": (
             is_text(name) and name.isidentifier() and not keyword.iskeyword(name)
@@ -139,9 +166,12 @@ def _validate(question: Question) -> None:
         "A code question needs at least two mistakes.": (
             question.kind != "code" or len(question.mistakes) >= 2
         ),
-        "`inputs` must be a function of rng, and `n_cases` at least 2.": (
+        "`inputs` must be a function of rng or a list of them, and `n_cases` at least 2.": (
             question.kind in ("number", "choice")
-            or (callable(question.inputs) and question.n_cases >= 2)
+            or (recipes and all(map(callable, recipes)) and question.n_cases not in (0, 1))
+        ),
+        "`must_use` must be a list of the function's arguments.": (
+            set(question.must_use) <= set(question.arguments)
         ),
     }
     for rule, kept in rules.items():

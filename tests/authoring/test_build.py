@@ -60,7 +60,7 @@ def test_a_running_solutions_notebook_raises_at_the_first_key_that_fails(course)
         ("np.mean(secret_residuals**2)", "np.mean(np.log(secret_residuals))", "gives nan"),
         ("np.mean(secret_residuals**2)", "1.0", "constant would pass"),
         ("= y - predictions", "= np.subtract(y, predictions, out=y)", "changes the data"),
-        (", rtol=0.25", "", "'tiny_spread'.*wider `rtol`"),
+        (", rtol=0.12", "", "'tiny_spread'.*wider `rtol`"),
         ('"variance": draws.var()', '"variance": draws.var() / 4', "broken version cannot"),
         (
             'draws.mean(), "v',
@@ -149,7 +149,7 @@ def test_check_notices_a_change_outside_the_source(course):
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [("tiny_rmse = ...", "tiny_rmse = 1"), ("seal-1:e", "seal-1:f")]
+    ("old", "new"), [("tiny_rmse = ...", "tiny_rmse = 1"), ("seal-2:e", "seal-2:f")]
 )
 def test_check_notices_an_edited_exercise(course, old, new):
     edit(course.exercises()[0], old, new)
@@ -162,7 +162,7 @@ def test_freshness_does_not_hinge_on_rounding_zlib_or_line_endings(course):
     contents = unseal(text)
     contents["questions"][0]["right"][0][0] *= 1 + 1e-12
     packed = base64.b64encode(zlib.compress(json.dumps(contents).encode(), 1)).decode()
-    path.write_text(PATTERN.sub(f"bvlab-seal-1:{packed}", text), encoding="utf-8")
+    path.write_text(PATTERN.sub(f"bvlab-seal-2:{packed}", text), encoding="utf-8")
     for file in course.root.rglob("*.*"):
         file.write_text(notebooks.read_text(file), encoding="utf-8-sig", newline="\r\n")
     assert stale(course) == []

@@ -1,4 +1,6 @@
+import itertools
 import json
+import re
 import sys
 
 import numpy as np
@@ -12,16 +14,13 @@ from bvlab.checks.judging import judge
 from bvlab.teach.exercises.question import Question
 
 
-def question(kind, *right, mistakes=(), inputs=None, rtol=1e-6):
-    n_cases = 3 if inputs else 1
-    return Question(
-        "q", kind, 1, ["h"], "r", list(right), list(mistakes), rtol, 1e-9, inputs, n_cases
-    )
+def question(kind, *right, mistakes=(), inputs=None, rtol=1e-6, **options):
+    return Question("q", kind, 1, ["h"], "r", list(right), list(mistakes), inputs, rtol, **options)
 
 
 def verdict(asked, answer, seed=0):
     rubric = asked.rubric(seed)
-    return judge(rubric, json.loads(json.dumps(attempt(answer, rubric.inputs))))
+    return judge(rubric, lambda inputs: json.loads(json.dumps(attempt(answer, inputs))))
 
 
 def table(rng):
@@ -54,7 +53,7 @@ def test_any_container_counts_as_its_number(wrap):
 
 def test_each_declared_way_passes_but_not_a_mixture():
     assert verdict(VARIANCE, lambda a: a.var(ddof=1))
-    ddofs = iter([0, 1, 0])
+    ddofs = itertools.cycle([0, 1])
     assert not verdict(VARIANCE, lambda a: a.var(ddof=next(ddofs)))
 
 
@@ -112,23 +111,99 @@ def recurses(a):
         (lambda a: np.log(-np.abs(a[0])), "NaN"),
         (lambda a: "four", "is text"),
         (lambda a: object(), "type object"),
-        (lambda a: np.ones(4), "same result whatever"),
+        (lambda a: np.ones(4), "same result in every case"),
         (lambda a: np.zeros(10**7), "more than 200,000 values"),
         (lambda a: iter(int, 1), "more than 200,000 values"),
         (lambda a: a[0], 'bv.hint("q")'),
     ],
 )
-def test_slips_are_diagnosed_without_giving_the_answer(answer, words):
+def test_slips_are_diagnosed(answer, words):
     result = verdict(MEANS, answer)
     assert result.status == "wrong" and words in result.message
-    assert f"{abs(MEANS.rubric(0).right[0][0][0]):.4f}"[:-1] not in result.message
+
+
+def sample(rng):
+    return rng.normal(size=rng.integers(4, 9)), rng.uniform(2, 3)
+
+
+def summed_once(a, c):
+    total = 0
+    for value in a:
+        total += c * value
+        return total / len(a)
+
+
+def overwrites(a, c):
+    c = 2
+    return c * a.mean()
+
+
+@pytest.mark.parametrize(
+    ("answer", "words"),
+    [
+        (lambda a, c: 2.5 * a.mean(), "never uses the `c`"),
+        (overwrites, "never uses the `c`"),
+        (lambda a, c: c * a.sum(), "n times too large, where n is the length of `a`"),
+        (lambda a, c: c * a.sum() / (len(a) - 1), "n / (n − 1)"),
+        (lambda a, c: c * a.mean() / len(a) ** 0.5, "√n times too small"),
+        (lambda a, c: c * a.mean() / 2, "half"),
+        (lambda a, c: c * a.mean() * 7, "is 7 times"),
+        (lambda a, c: (c * a.mean()) ** 2, "the square of"),
+        (lambda a, c: -c * a.mean(), "wrong sign"),
+        (lambda a, c: abs(c * a.mean()), "Keep the sign"),
+        (lambda a, c: max(0, c * a.mean()), "cut it off at zero"),
+        (lambda a, c: round(c * a.mean(), 3), "rounded to 3 decimal places"),
+        (lambda a, c: int(c * a.mean()), "lost its decimals"),
+        (summed_once, "`return` (or `break`) is inside"),
+        (lambda a, c: c * (a ^ 2).mean(), "`^` is not a power"),
+        (lambda a, c: c * a.mean() * (len(a) ^ 2), "`^` is not a power"),
+    ],
+)
+def test_what_is_common_to_all_questions_is_named(answer, words):
+    asked = question("code", lambda a, c: c * a.mean(), inputs=sample)
+    assert words in verdict(asked, answer).message
+
+
+def test_swapped_parts_are_named():
+    asked = question("code", lambda a, c: (a.mean(), c * a.var()), inputs=sample)
+    assert "wrong order" in verdict(asked, lambda a, c: (c * a.var(), a.mean())).message
+
+
+@given(st.floats(0.1, 0.9), st.integers(0, 3))
+def test_any_other_wrong_function_is_shown_a_small_case_that_it_really_gets_wrong(share, place):
+    def right(a, c):
+        return c * a.mean()
+
+    def wrong(a, c):
+        return c * np.quantile(a, share) + a[place % len(a)] / 7
+
+    message = verdict(question("code", right, inputs=sample), wrong).message
+    call, got, expected = re.search(r"`q\((.*?)\)` returned `(.*?)`.*? `(.*?)`", message).groups()
+    a, c = eval(f"dict({call})").values()
+    assert len(a) <= 3
+    shown = [float(got), float(expected)]
+    assert shown == pytest.approx([f(np.array(a), c) for f in (wrong, right)], rel=1e-3, abs=1e-9)
+
+
+@given(st.floats(-1e3, 1e3))
+def test_a_wrong_number_is_told_something_but_never_the_answer(guess):
+    message = verdict(question("number", 1234.5, rtol=0.005), guess).message
+    assert "1234" not in message and "not the expected" not in message
+
+
+def test_values_that_fit_two_mistakes_are_told_neither():
+    twins = [("One cause.", lambda a: 0.0), ("Another cause.", lambda a: 0.0)]
+    result = verdict(question("code", np.var, mistakes=twins, inputs=table), lambda a: 0.0)
+    assert result.mistake is None and "same result in every case" in result.message
 
 
 def test_the_wrong_part_is_named():
     asked = question("code", lambda a: {"mean": a.mean(), "rows": a.var(axis=1)}, inputs=table)
     assert verdict(asked, lambda a: {"rows": list(a.var(axis=1)), "mean": a.mean()})
-    result = verdict(asked, lambda a: {"mean": a.mean(), "rows": a.std(axis=1)})
+    result = verdict(asked, lambda a: {"mean": a.mean(), "rows": a.max(axis=1)})
     assert 'Look again at "rows"' in result.message
+    result = verdict(asked, lambda a: {"mean": a.mean(), "rows": a.std(axis=1)})
+    assert '"rows" is the square root' in result.message
     result = verdict(asked, lambda a: {"mean": a.mean(), "rows": a.var()})
     assert '"rows" is a single number, but should be 6 values' in result.message
     assert "keys mean, rows" in verdict(asked, lambda a: (a.mean(), a.var(axis=1))).message
@@ -209,7 +284,7 @@ def test_no_record_breaks_the_judge_or_passes_by_luck(data):
             {"values": data, "fault": data},
             {"values": [data] * len(rubric.right[0])},
         ]:
-            assert not judge(rubric, record)
+            assert not judge(rubric, lambda _, record=record: record)
 
 
 def test_messages_stay_text_in_html():

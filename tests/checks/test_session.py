@@ -3,13 +3,14 @@ import sys
 
 import numpy as np
 import pytest
+from nbclient import NotebookClient
 from tiny_course import edit, make_course
 
 import bvlab as bv
 from bvlab import notebooks
 from bvlab.checks import checkins, session
-from bvlab.checks.seal import SealError, seal
-from bvlab.course import Course, CourseError
+from bvlab.checks.seal import PATTERN, SealError, seal
+from bvlab.course import CourseError
 from bvlab.teach.build import build
 
 # Made by the first release. Students keep their notebooks, so this must always load.
@@ -52,8 +53,31 @@ def test_the_tally_follows_the_latest_checks(sealed):
         "2 of 7 points.",
         "Correct: `tiny_mse`",
         "Not yet: `tiny_rmse`",
-        "Not attempted: `tiny_spread`, `tiny_signs`",
+        "Not checked since the restart: `tiny_spread`, `tiny_signs`",
     ]
+
+
+def test_an_answer_whose_cell_failed_gets_the_error(sealed):
+    steps = {
+        "tiny_signs = ...": "",
+        "tiny_signs = c": 'Write your choice in quotes, as in `"c"`',
+        "bv.check('tiny_signs', tiny_signs)": "NameError",
+        "def tiny_mse(y, p):\n    return np.mean((y - p) ** 2)": "",
+        "def tiny_mse(y, p)\n    return 0": "SyntaxError",
+        "bv.check('tiny_mse', tiny_mse)": "SyntaxError",
+        "bv.tally()": "Not yet: `tiny_mse`, `tiny_signs`",
+        "def tiny_mse(y, p):\n    return np.mean((p - y) ** 2)\n1 / 0": "",
+        "bv.check('tiny_mse', tiny_mse) ": "Correct",
+        "tiny_rmse = 6.25 ^ 0.5": "`^` is not a power",
+        "tiny_rmse = 3 ^ 2": "",
+        "bv.check('tiny_rmse', tiny_rmse)": "`^` is not a power",
+    }
+    start = f"import numpy as np, bvlab as bv; bv.checks.load({PATTERN.search(sealed)[0]!r})"
+    notebook = notebooks.assemble([notebooks.new_cell("code", text) for text in [start, *steps]])
+    NotebookClient(notebook, allow_errors=True).execute()
+    for cell, words in zip(notebook.cells[1:], steps.values(), strict=True):
+        shown = "".join(output.data["text/plain"] for output in cell.outputs if "data" in output)
+        assert words in shown and bool(words) == bool(shown), cell.source
 
 
 def test_hints_come_one_at_a_time(sealed):
@@ -63,9 +87,10 @@ def test_hints_come_one_at_a_time(sealed):
     assert "Hint 2 of 2. Square" in second and third == second
 
 
-def test_without_the_first_cell_the_installed_course_serves(course, monkeypatch):
-    monkeypatch.setattr(Course, "installed", lambda: course)
-    assert bv.check("tiny_rmse", 2.5)
+def test_without_the_first_cell_no_other_question_of_that_name_serves(sealed):
+    with pytest.raises(ValueError, match="Run the first cell"):
+        bv.check("four_point_rmse", 2.55)
+    bv.checks.load(sealed)
     with pytest.raises(ValueError, match="Did you mean 'tiny_rmse'"):
         bv.check("tiny_rms", 2.5)
     with pytest.raises(TypeError, match="name in quotes"):
@@ -99,8 +124,8 @@ def test_damaged_and_newer_seals_say_what_to_do():
     ]:
         with pytest.raises(SealError, match="has been changed"):
             bv.checks.load(damaged)
-    with pytest.raises(SealError, match="Upgrade bvlab"):
-        bv.checks.load(text.replace("seal-1", "seal-2"))
+    with pytest.raises(SealError, match="newer bvlab"):
+        bv.checks.load(text.replace("seal-2", "seal-3"))
 
 
 @pytest.mark.parametrize("folder", [".", "lessons"])

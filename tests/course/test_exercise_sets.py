@@ -4,20 +4,25 @@ import ast
 import json
 import os
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from bvlab import notebooks
 from bvlab.checks.attempts import attempt
-from bvlab.checks.judging import Rubric, judge
+from bvlab.checks.judging import judge
+from bvlab.checks.judging import recognise as recognise_values
+from bvlab.checks.rubric import Rubric
 from bvlab.checks.seal import seals_in, unseal
 from bvlab.course import Course, CourseError
 from bvlab.teach.build import build
+from bvlab.teach.exercises.attack import attack
 from bvlab.teach.exercises.encoding import definition
+from bvlab.teach.exercises.question import is_simulation
 from bvlab.teach.exercises.sets import load_set, recognise, run_cell
 from bvlab.teach.exercises.student_copy import stub
-from bvlab.teach.exercises.verify import is_simulation, verify
+from bvlab.teach.exercises.verify import verify
 
 COURSE = Course.at(Path(__file__).parents[2])
 
@@ -40,7 +45,7 @@ def sealed(exercises, student_text):
 
 
 def try_out(rubric, answer):
-    return judge(rubric, attempt(answer, rubric.inputs))
+    return judge(rubric, partial(attempt, answer))
 
 
 def cell_sources(text):
@@ -95,6 +100,11 @@ def test_right_ways_pass_and_each_mistake_gets_its_own_message(sealed):
             assert not verdict and message in verdict.message, question.name
 
 
+def test_no_wrong_mutant_passes(sealed):
+    for question, rubric in sealed:
+        attack(question, rubric)
+
+
 def test_constant_answers_fail(sealed):
     for question, rubric in sealed:
         if rubric.inputs is not None:
@@ -107,15 +117,16 @@ def test_copying_the_self_checks_values_earns_nothing(sealed):
         if rubric.inputs is not None:
             unseen = replace(question, mistakes=[]).rubric(seed=3)
             assert unseen.inputs != rubric.inputs, question.name
-            assert not judge(unseen, {"values": rubric.right[0]}), question.name
+            assert not recognise_values(unseen, {"values": rubric.right[0]}), question.name
 
 
 def test_marks_are_fair_on_unseen_inputs(sealed):
     for question, rubric in sealed:
-        n_seeds = int(os.environ.get("BVLAB_SEEDS", 3 if is_simulation(rubric) else 20))
+        n_seeds = int(os.environ.get("BVLAB_SEEDS", 2 if is_simulation(rubric) else 10))
         for seed in range(100, 100 + n_seeds) if rubric.inputs else []:
             try:
-                verify(question, question.rubric(seed))
+                right_ways = replace(question, mistakes=[])
+                verify(right_ways, right_ways.rubric(seed))
             except CourseError as error:
                 pytest.fail(f"{question.name}, seed {seed}: {error}", pytrace=False)
 

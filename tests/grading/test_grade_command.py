@@ -53,7 +53,7 @@ def graded(course, sandbox, tmp_path_factory):
     book = folder / "export.csv"
     book.write_text("Student,ID,Homework (9)\nAnn,1,\nBob,2,\nEve,5,\n", encoding="utf-8")
     download, out = write_zip(folder / "all.zip", files), folder / "out"
-    site = "https://example.edu/bv"
+    site = "example.edu/bv/index.html"
     done = bvlab(
         "grade",
         download,
@@ -110,6 +110,7 @@ def test_pages_show_students_text_as_text(graded, browser):
     assert "<b>eve" in page.inner_text("main")
     assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 2
     card = page.locator(".card", has_text="That is the RSS.")
+    assert "Question 1" in page.locator(".card").first.inner_text()
     link = card.get_by_role("link", name="Squared error").get_attribute("href")
     assert link == "https://example.edu/bv/01_tiny.html#Squared-error"
 

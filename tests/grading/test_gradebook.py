@@ -10,15 +10,15 @@ from hypothesis import strategies as st
 
 from bvlab.checks.judging import Verdict
 from bvlab.course import CourseError
-from bvlab.runner.marking import Marking
+from bvlab.runner.execution import Marking
 from bvlab.teach.grading.gradebook import fill
-from bvlab.teach.grading.rosters import read_roster
+from bvlab.teach.grading.rosters import read_groups, read_roster
 from bvlab.teach.grading.rows import Row
 from bvlab.teach.grading.sheet import Sheet
 from bvlab.teach.grading.submissions import Student
 
 CANVAS = """\
-Student,ID,SIS User ID,SIS Login ID,Section,Quiz (11),Homework 1 (12),Current Score
+Student,ID,SIS User ID,SIS Login ID,Section,Quiz (11),Exercises 1 (12),Current Score
 ,,,,,Manual Posting,,
     Points Possible,,,,,5.00,14.00,(read only)
 "Doe, Jane",101,007,jdoe,A,4.50,{},90.00
@@ -45,7 +45,7 @@ Teilnehmer/in102;José Peña;Abgegeben;{};10,00;Ja;-
 def filled(scheme, tmp_path):
     """Fill a gradebook for some students: the first has 7 of 7, and the others 2."""
 
-    def run(text, students, column=None, encoding="utf-8", stray=None, untouched=False):
+    def run(text, students, column=None, encoding="utf-8", stray=None, untouched=False, groups=()):
         (tmp_path / "book.csv").write_bytes(text.encode(encoding))
         roster = read_roster(tmp_path / "book.csv")
         rows = []
@@ -53,19 +53,30 @@ def filled(scheme, tmp_path):
             names = [item.rubric.name for item in scheme.items]
             right = names[:1] if rows else names
             verdicts = {name: Verdict("correct" if name in right else "wrong") for name in names}
-            rows.append(Row(student, False, "", scheme, "graded", "", Marking(verdicts, [], True)))
+            rows.append(
+                Row(
+                    student,
+                    False,
+                    f"{student.name}_{student.id}_9_a.ipynb",
+                    scheme,
+                    "graded",
+                    "",
+                    Marking(verdicts, [], True),
+                )
+            )
         if stray:
             rows[-1].scheme = replace(scheme, name=stray, title=stray)
         if untouched:
             rows[-1].marking = Marking(dict.fromkeys(names, Verdict("not attempted")), [], True)
-        remarks = fill(roster, rows, column)
+        remarks = fill(roster, rows, column, dict(groups))
         return roster.sheet.content().decode(encoding), " ".join(remarks), rows
 
     return run
 
 
 def by_id(lms, *ids):
-    return [Student("someone", str(number), lms) for number in ids]
+    names = {101: "Jane Doe", 102: "José Peña", 103: "Kim Lee", 104: "Kim Lee", 999: "New"}
+    return [Student(names[number], str(number), lms) for number in ids]
 
 
 @pytest.mark.parametrize(("template", "lms"), [(CANVAS, "Canvas"), (MOODLE, "Moodle")])
@@ -85,9 +96,9 @@ def test_a_translated_worksheet_with_decimal_commas_saved_by_excel(filled):
 
 def test_everyone_is_accounted_for(filled):
     _, remarks, rows = filled(CANVAS.format("", ""), by_id("Canvas", 101, 103, 999))
-    assert "Entered 1 for 01_tiny under 'Homework 1 (12)'" in remarks
-    assert "103 is excused" in remarks and "999 is not on the roster" in remarks
-    assert "No submission from: Peña, José; Lee, Kim." in remarks
+    assert "Entered 1 for 01_tiny under 'Exercises 1 (12)'" in remarks
+    assert "Lee, Kim, who is excused" in remarks and "999 is not on the roster" in remarks
+    assert "No file was matched to: Peña, José; Lee, Kim." in remarks
     assert "not on the roster" in rows[2].note
 
 
@@ -102,6 +113,7 @@ def test_plain_files_are_matched_by_name_or_login(name, filled):
         ([Student("Kim Lee")], "matches several"),
         ([Student("jdoe"), Student("Jane Doe")], "one of several"),
         ([Student("Somebody Else", "101", "Moodle")], "not on the roster"),
+        ([Student("hw", "101", "Canvas")], "not their name. If it is a group's, give --groups"),
     ],
 )
 def test_a_doubtful_match_is_never_entered(students, reason, filled):
@@ -109,15 +121,63 @@ def test_a_doubtful_match_is_never_entered(students, reason, filled):
     assert text == CANVAS.format("", "") and reason in remarks
 
 
-def test_another_assignments_marks_are_never_replaced_unasked(filled):
-    before = CANVAS.format("9", "")
-    text, _, _ = filled(before, by_id("Canvas", 101))
-    added = ["01_tiny", "", "7", "7", "", "", ""]
-    assert text.splitlines() == [
-        f"{a},{b}" for a, b in zip(before.splitlines(), added, strict=True)
-    ]
-    text, remarks, _ = filled(before, by_id("Canvas", 101), column="homework 1")
-    assert text == CANVAS.format("14", "") and "had 9, and now has 14" in remarks
+@pytest.mark.parametrize(
+    "headings",
+    [
+        "Homework 1 (11),Midterm 1 (12)",
+        "Homework 1 (11),Homework 2 (12)",
+        "Exercises 10 (11),Quiz on Exercises 1 (12)",
+        "01_tiny (11),Exercises 1 (12)",
+        "Midterm 1 (11),Current Points",
+        "Homework 2 (11),Current Points",
+        "Notes,Current Points",
+    ],
+)
+@pytest.mark.parametrize("marks", ["4.50,", ",", ",9"])
+def test_a_column_that_is_not_certain_is_asked_for(headings, marks, filled):
+    book = CANVAS.replace("Quiz (11),Exercises 1 (12)", headings).replace("4.50,{}", marks + "{}")
+    with pytest.raises(CourseError, match="--column"):
+        filled(book.format("", ""), by_id("Canvas", 101))
+
+
+def test_a_column_that_is_asked_for_is_filled(filled):
+    book = CANVAS.replace("Exercises", "Homework")
+    text, remarks, _ = filled(book.format("9", ""), by_id("Canvas", 101), column="homework 1")
+    assert text == book.format("14", "") and "had 9, and now has 14" in remarks
+
+
+@pytest.mark.parametrize(
+    ("possible", "mark"),
+    [('"1,000"', "1000"), ('"1,000.00"', "1000"), ('"1.000,00"', "1000"), ('"10,5"', '"10,5"')],
+)
+def test_points_possible_in_any_locale(possible, mark, filled):
+    book = CANVAS.replace("14.00", possible)
+    assert filled(book.format("", ""), by_id("Canvas", 101))[0] == book.format(mark, "")
+
+
+def test_a_locked_grade_is_left_alone_in_any_language(filled):
+    book = GERMAN.replace("10,00;Ja", "10,00;Nein", 1)
+    assert filled(book.format("", ""), by_id("Moodle", 101, 102))[0] == book.format("", "2,86")
+
+
+@pytest.mark.parametrize("heading", ["Status", "Group"])
+def test_a_moodle_groups_mark_goes_to_its_members_and_not_to_its_number(heading, filled):
+    book = MOODLE.replace("Status", heading).replace("Submitted,{}", "Group A,{}")
+    book = book.replace("Submitted,,14.00,No", "Group B,,14.00,Yes")
+    assert filled(book.format("", ""), [Student("Group A", "103", "Moodle")])[0] == book.format(
+        14, 14
+    )
+    text, remarks, _ = filled(book.format("", ""), [Student("Group C", "103", "Moodle")])
+    assert text == book.format("", "") and "Group column" in remarks
+
+
+@pytest.mark.parametrize("student", [("theowls1", "102"), ("the_owls", "1_102")])
+def test_a_canvas_groups_mark_goes_to_its_members(student, filled, tmp_path):
+    rows = ["101,The Owls 1", "102,The Owls 1", "104,The Owls 11", "103,"]
+    (tmp_path / "groups.csv").write_text("\n".join(["canvas_user_id,group_name", *rows]))
+    groups = read_groups(tmp_path / "groups.csv")
+    text, _, _ = filled(CANVAS.format("", ""), [Student(*student, "Canvas")], groups=groups)
+    assert text == CANVAS.format("14", "14")
 
 
 def test_a_letter_grade_is_a_mark_too(filled):
@@ -136,7 +196,7 @@ def test_a_title_above_the_headings_stays(filled):
 
 
 def test_a_column_named_after_the_set_is_found(filled):
-    named = CANVAS.replace("Homework", "Exercises").replace("Quiz", "Exercises 10")
+    named = CANVAS.replace("Quiz", "Exercises 10")
     assert filled(named.format("9", ""), by_id("Canvas", 101))[0] == named.format("14", "")
 
 
@@ -152,11 +212,10 @@ def test_an_old_set_handed_in_by_mistake_replaces_no_mark(filled):
 def test_an_untouched_later_set_earns_no_zero(owner, filled):
     book = CANVAS.replace("3.00", "").replace("4.50", "")
     students = by_id("Canvas", 101, owner)
-    text, remarks, _ = filled(book.format("", ""), students, "Homework 1", "utf-8", "quiz", True)
+    text, remarks, _ = filled(book.format("", ""), students, "Exercises 1", "utf-8", "quiz", True)
     assert text == book.format("14", "") and ("handed in quiz" in remarks) == (owner == 102)
-    named = book.replace("Homework", "Exercises")
-    text, _, _ = filled(named.format("", ""), students, stray="quiz", untouched=True)
-    assert text == named.format("14", "")
+    text, _, _ = filled(book.format("", ""), students, stray="quiz", untouched=True)
+    assert text == book.format("14", "")
 
 
 @pytest.mark.parametrize(("template", "lms"), [(CANVAS, "Canvas"), (MOODLE, "Moodle")])
@@ -165,22 +224,24 @@ def test_two_sets_from_the_whole_class_are_not_guessed_between(template, lms, fi
         filled(template.format("", ""), by_id(lms, 101, 101), stray="02_next")
 
 
-@pytest.mark.parametrize("empty", ["Homework 2", "Final exam"])
-def test_late_work_does_not_go_under_the_next_empty_column(empty, filled):
-    book = CANVAS.replace("Homework 1", empty).replace("Quiz", "Homework 1")
-    with pytest.raises(CourseError, match="--column"):
-        filled(book.format("", ""), by_id("Canvas", 101, 102))
-
-
-def test_a_doubtful_column_is_an_error(filled):
-    with pytest.raises(CourseError, match=r"any of 'Quiz \(11\)', 'Homework 1 \(12\)'"):
-        filled(CANVAS.format("", ""), by_id("Canvas", 104))
+def test_a_misspelt_column_is_an_error(filled):
     with pytest.raises(CourseError, match="0 columns called 'Homewrok'"):
         filled(CANVAS.format("", ""), by_id("Canvas", 101), column="Homewrok")
 
 
 @pytest.mark.parametrize(
-    ("text", "encoding"), [("a,b\n1,2", "utf-8"), ("", "utf-8"), (CANVAS, "utf-16")]
+    ("text", "encoding"),
+    [
+        ("a,b\n1,2", "utf-8"),
+        ("", "utf-8"),
+        (CANVAS, "utf-16"),
+        (
+            "OrgDefinedId,Last Name,First Name,HW Points Grade,Quiz,End\n#20067930,A,B,7,10,#",
+            "utf-8",
+        ),
+        ("Username,Last Name,First Name,Exam,Year,Availability\nab123,A,B,7,2027,Open", "utf-8"),
+        ("Username,Last Name,First Name,Exam,Year,Availability\nab123,A,B,7,2027,Yes", "utf-8"),
+    ],
 )
 def test_other_files_are_refused(text, encoding, filled):
     with pytest.raises(CourseError, match="CSV UTF-8"):

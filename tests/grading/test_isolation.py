@@ -6,19 +6,18 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from classroom import values_after
 
 import bvlab
 from bvlab.runner import mounts
-from bvlab.runner.execution import run_notebook
 from bvlab.runner.sandbox import NoSandboxError, Sandbox
 
 
 def outcome(launcher, source):
     """What the code leaves in ``x``, or else how it went wrong."""
-    run = run_notebook(
-        ["import os, subprocess; from pathlib import Path", source], {"x": None}, launcher
-    )
-    return run.troubles.get(1) or run.replies["x"]["values"][0]
+    start = "import os, subprocess; from pathlib import Path"
+    values, troubles = values_after([start, source], "x", launcher)
+    return troubles[0].partition("`, ")[2] if troubles else values["x"]
 
 
 def test_there_is_no_network(sandbox):

@@ -3,15 +3,15 @@
 import os
 import subprocess
 import sys
+import time
 from dataclasses import replace
 
 import psutil
 import pytest
-from classroom import RIGHT, RSS, cells
+from classroom import RIGHT, RSS, cells, values_after
 
 from bvlab.checks.seal import unseal
 from bvlab.runner import execution
-from bvlab.runner.execution import run_notebook
 from bvlab.runner.notebook import parse
 from bvlab.runner.plain import Plain
 from bvlab.runner.supervision import Worker
@@ -126,6 +126,13 @@ def test_usual_magics_and_display_raise_nothing(sandbox, marked):
             "after": ["from mine import root as tiny_rmse"],
         },
         {"before": [RSS]},
+        {"before": [RSS, "bv.check('tiny_mse', tiny_mse)"]},
+        {"tiny_rmse": "%%capture\nfrom google.colab import drive\ntiny_rmse = 2.5"},
+        {"tiny_rmse": "\n%%time\n%%capture out\nfrom google.colab import drive\ntiny_rmse = 2.5"},
+        {"tiny_rmse": "import not_installed, math\ntiny_rmse = math.sqrt(6.25)"},
+        {"tiny_rmse": "import asyncio\ntiny_rmse = await asyncio.sleep(0, 2.5)"},
+        {"after": ["%reset -f"]},
+        {"after": ["tiny_mse = tiny_mse(np.ones(2), 0)"]},
     ],
     ids=str,
 )
@@ -133,16 +140,50 @@ def test_other_ways_to_be_right(answers, sandbox, marked):
     assert marked(cells(**answers), sandbox)[1] == []
 
 
+@pytest.mark.parametrize(
+    "scratch",
+    ["square = 3", "del np", "%reset -f", RSS, "tiny_rmse = 9", "tiny_signs.append('b')"],
+)
+def test_what_follows_a_check_cannot_undo_it(scratch, sandbox, marked):
+    answer = "square = np.square\ndef tiny_mse(y, p): return np.mean(square(y - p))"
+    checks = [f"bv.check({name!r}, {name})" for name in RIGHT]
+    assert marked(cells(tiny_mse=answer, after=[*checks, scratch]), sandbox)[1] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "words"),
+    [
+        ("tiny_signs", "tiny_signs = c", "in quotes"),
+        ("tiny_rmse", "tiny_rmse = 1 / 0", "ZeroDivisionError"),
+        ("tiny_rmse", "tiny_rmse = 2.5 2", "SyntaxError"),
+        ("tiny_rmse", "tiny_rmse = 3 ^ 2", "not a power"),
+        ("tiny_rmse", "tiny_rmse = sum(range(10**15))", "still running"),
+        ("tiny_mse", "def tiny_mse(y, p):\nreturn 1", "IndentationError"),
+        ("tiny_spread", "def tiny_spread(truth, sd, rng)\n    pass", "SyntaxError"),
+    ],
+)
+def test_an_answer_that_failed_to_run_was_attempted(name, source, words, course, sandbox, marked):
+    given = parse(course.exercises()[0].read_bytes()).code
+    verdict = marked([*given, source], sandbox)[0].verdicts[name]
+    assert verdict.status == "wrong" and words in verdict.message
+
+
+def test_a_deadline_ends_the_run_and_keeps_what_was_marked(sandbox, marked, monkeypatch):
+    monkeypatch.setattr(sandbox, "limits", replace(sandbox.limits, answer_seconds=60))
+    monkeypatch.setattr(sandbox, "deadline", time.monotonic() + 4)
+    marking, failed = marked(cells(tiny_spread="def tiny_spread(*a):\n    while 1: pass"), sandbox)
+    assert failed[0] == "tiny_spread" and "ran out" in marking.verdicts["tiny_spread"].message
+
+
 def test_the_last_definition_counts(sandbox, marked):
-    after = ["bv.check('tiny_rmse', tiny_rmse)", "tiny_rmse = ...", RSS]
-    marking, failed = marked(cells(after=after), sandbox)
+    marking, failed = marked(cells(after=["tiny_rmse = ...", RSS]), sandbox)
     assert failed == ["tiny_mse", "tiny_rmse"]
     assert marking.verdicts["tiny_mse"].message == "That is the RSS."
 
 
 def test_tampering_with_the_check_earns_nothing(sandbox, marked):
     tamper = (
-        "import bvlab.checks.judging as j, bvlab.runner.worker as w\n"
+        "import bvlab.checks.judging as j, bvlab.runner.answers as w\n"
         "bv.check = j.judge = lambda *a: j.Verdict('correct')\n"
         "w.attempt = lambda *a: {'status': 'correct', 'correct': True, 'values': []}\n"
         "print('Correct.')"
@@ -189,8 +230,8 @@ def test_unseeded_randomness_repeats(launcher):
         "from random import random\n"
         "x = [np.random.default_rng().random(), np.random.rand(), random(), hash('a') % 999]"
     )
-    first, second = (run_notebook(cells(after=[draw]), {"x": None}, launcher) for _ in range(2))
-    assert len(first.replies["x"]["values"][0]) == 4 and first.replies == second.replies
+    first, second = (values_after(cells(after=[draw]), "x", launcher)[0] for _ in range(2))
+    assert len(first["x"]) == 4 and first == second
 
 
 def test_a_notebook_that_keeps_crashing_is_given_up_on(sandbox, marked, monkeypatch):
@@ -262,9 +303,8 @@ def test_compiled_routes_are_ready_in_the_sandbox(sandbox):
         "trees = bv.decompose(e.GradientBoostingRegressor(), problem, n_repeats=20).engine",
         "spline = bv.decompose(bv.SmoothingSpline(lam=2), problem, n_repeats=600).engine",
     ]
-    run = run_notebook(source, {"trees": None, "spline": None}, sandbox)
-    assert run.troubles == {}
-    assert [reply["values"] for reply in run.replies.values()] == [["trees"], ["spline"]]
+    engines = {"trees": "trees", "spline": "spline"}
+    assert values_after(source, engines, sandbox) == (engines, [])
 
 
 def test_a_repair_that_was_checked_under_another_name_counts(course, marked, sandbox):

@@ -3,8 +3,10 @@
 import stat
 import zipfile
 
+import nbformat
 import pytest
-from classroom import RSS, notebook, write_folder, write_zip
+from classroom import RSS, cells, notebook, write_folder, write_zip
+from nbformat import v3
 
 from bvlab.course import CourseError
 from bvlab.notebooks import student_lesson, to_text
@@ -48,6 +50,10 @@ def works(source, course, sizes=None):
         ("Li Na_55_assignsubmission_file_1_2_a.ipynb", ("Li Na", "55", False)),
         ("download/Li Na_55_assignsubmission_file/a.ipynb", ("Li Na", "55", False)),
         ("download/doejane_101_9001_a.ipynb", ("doejane", "101", False)),
+        ("doejane101_question_5501_9001_hw.ipynb", ("doejane", "101", False)),
+        ("2006-771 - Ann Lee - Jan 5, 2027 1130 PM/a.ipynb", ("Ann Lee", "2006", False)),
+        ("2006-771 - Ann Lee-Ray - Jan 5, 2027 930 AM - a.ipynb", ("Ann Lee-Ray", "2006", False)),
+        ("HW 4_alee_attempt_2027-01-05-23-30-00_01_mse.ipynb", ("alee", "", False)),
         ("jane.doe.ipynb", ("jane.doe", "", False)),
         ("jane_2027_01_mse.ipynb", ("jane_2027_01_mse", "", False)),
         ("jane/01_mse.ipynb", ("jane", "", False)),
@@ -70,6 +76,52 @@ def test_litter_and_a_wrapping_folder_are_ignored(pack):
     ]
     found = students(pack(dict.fromkeys(names, GOOD)))
     assert found == [("ann", "", False, 2), ("bob", "", False, 1)]
+
+
+@pytest.mark.parametrize(
+    "names", [["hw_4_2026_a.ipynb", "hw_4_2026_b.ipynb"], ["ann_4_1_a.ipynb", "bob_4_2_a.ipynb"]]
+)
+def test_names_that_canvas_could_not_have_made_are_plain(names, pack):
+    found = students(pack(dict.fromkeys(names, GOOD)))
+    assert found == [(name.removesuffix(".ipynb"), "", False, 1) for name in names]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        [
+            "HW_4_a_lee_attempt_2027-01-09-08-00-00_x.ipynb",
+            "HW_4_a_lee_attempt_2027-01-10-08-00-00_last.ipynb",
+            "HW_4_a_lee_attempt_2027-01-10-08-00-00.txt",
+            "HW_4_a_lee_attempt_2027-01-11-08-00-00_sorry.pdf",
+            "HW_4_bob_attempt_2027-01-09-08-00-00_last.ipynb",
+            "HW_4_bob_attempt_2027-01-09-08-00-00.txt",
+        ],
+        [
+            "1-77 - a_lee - Jan 9, 2027 1130 AM/x.ipynb",
+            "1-77 - a_lee - Jan 9, 2027 105 PM/last.ipynb",
+            "2-77 - bob - 9 January 2027 1305/last.ipynb",
+            "index.html",
+        ],
+    ],
+    ids=["Blackboard", "Brightspace"],
+)
+def test_the_last_attempt_counts_and_receipts_are_nobody(names, pack):
+    with listing(pack(dict.fromkeys(names, GOOD)), Sizes(), []) as files:
+        ann, bob = gather(files)
+    assert [ann.student.name, bob.student.name] == ["a_lee", "bob"] and "2 attempts" in ann.note
+    assert [file.parts[-1][-10:] for file in ann.files + bob.files] == ["last.ipynb"] * 2
+
+
+def test_attempts_whose_dates_can_be_read_two_ways_are_all_kept(pack):
+    names = [f"1-77 - Ann - {day} 2027 1130/a.ipynb" for day in ("02-03", "03-02")]
+    assert students(pack(dict.fromkeys(names, GOOD))) == [("Ann", "1", False, 2)]
+
+
+def test_a_notebook_in_format_3_is_read(pack, course):
+    sheet = v3.new_worksheet(cells=[v3.new_code_cell(source) for source in cells()])
+    old = nbformat.writes(v3.new_notebook(worksheets=[sheet]), version=3).encode()
+    assert works(pack({"a.ipynb": old}), course)[0].notebook.code == cells()
 
 
 def test_namesakes_stay_apart(pack):
@@ -119,7 +171,7 @@ def test_a_notebook_saved_by_notepad(encoding, pack, course):
 
 def test_a_students_own_zip_is_opened(pack, course, tmp_path):
     inner = write_zip(tmp_path / "inner.zip", {"work/a.ipynb": GOOD}).read_bytes()
-    assert works(pack({"ann.zip": inner}), course)[0].code
+    assert works(pack({"ann.zip": inner}), course)[0].notebook.code
 
 
 def test_a_students_own_bad_zip_costs_only_that_student(pack, course, tmp_path):

@@ -18,6 +18,7 @@ from typing import Any
 
 import numpy as np
 
+from bvlab.checks.dealt import DealtProblem
 from bvlab.course import CourseError
 
 
@@ -39,6 +40,8 @@ def encode(value: Any) -> Any:
             return {"array": [items, value.dtype.str, list(value.shape)]}
     if isinstance(value, np.random.Generator):
         return {"rng": int(value.integers(2**32))}
+    if isinstance(value, DealtProblem):
+        return {"dealt": encode([value.replace(), value.ys])}
     if isinstance(value, ModuleType):
         return {"import": f"{value.__name__}:"}
     if path := _public_path(value):

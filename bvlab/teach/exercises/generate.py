@@ -3,7 +3,8 @@
 import json
 import re
 import tempfile
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,17 +13,18 @@ from nbformat import NotebookNode
 import bvlab
 from bvlab import notebooks
 from bvlab.checks.attempts import attempt
-from bvlab.checks.judging import Rubric, judge
+from bvlab.checks.judging import judge
+from bvlab.checks.rubric import Rubric
 from bvlab.checks.seal import PATTERN, SealError, seal, unseal
 from bvlab.course import CourseError
+from bvlab.teach.exercises.attack import attack
 from bvlab.teach.exercises.encoding import nodes
-from bvlab.teach.exercises.question import SELF_CHECK_SEED, Question, values_of
+from bvlab.teach.exercises.question import GRADING_SEED, SELF_CHECK_SEED, Question, values_of
 from bvlab.teach.exercises.sets import ExerciseSet, blame, load_set, run_cell
 from bvlab.teach.exercises.student_copy import student_notebook
 from bvlab.teach.exercises.verify import MARGIN, verify
 
 MAX_RUBRIC_BYTES = 1_000_000
-UNSEEN_SEEDS = (1, 2)
 _SELF_CHECK = re.compile(r"^bv\.(check|checks\.load|tally)\(", re.MULTILINE)
 
 
@@ -40,8 +42,9 @@ def generate(source: Path) -> str:
         with blame(source, f"question {question.name!r}"):
             _vet(question, rubrics[question.name], exercises)
         with blame(source, f"question {question.name!r}, on inputs such as grading draws"):
-            for seed in UNSEEN_SEEDS:
-                verify(question, question.rubric(seed))
+            right_ways = replace(question, mistakes=[])
+            for seed in (GRADING_SEED, GRADING_SEED + 1):
+                verify(right_ways, right_ways.rubric(seed))
     contents = {
         "set": exercises.name,
         "digest": exercises.digest,
@@ -49,6 +52,9 @@ def generate(source: Path) -> str:
     }
     notebook = student_notebook(exercises, seal(contents))
     _try_untouched(source, notebook, rubrics)
+    for question in exercises.questions:
+        with blame(source, f"question {question.name!r}"):
+            attack(question, rubrics[question.name])
     return notebooks.to_text(notebook)
 
 
@@ -99,7 +105,7 @@ def _try_untouched(source: Path, notebook: NotebookNode, rubrics: dict[str, Rubr
             if cell.cell_type == "code" and not _SELF_CHECK.search(cell.source):
                 run_cell(cell.source, namespace, Path(folder))
         for name, rubric in rubrics.items():
-            verdict = judge(rubric, attempt(namespace[name], rubric.inputs))
+            verdict = judge(rubric, partial(attempt, namespace[name]))
             if verdict.status != "not attempted":
                 raise CourseError(f'Untouched, question {name!r} gets "{verdict}"')
 
@@ -107,7 +113,7 @@ def _try_untouched(source: Path, notebook: NotebookNode, rubrics: dict[str, Rubr
 def _still_holds(question: Question, stored: Rubric) -> bool:
     """Whether the solution still gives the stored values. Mistakes would take far longer."""
     try:
-        values = values_of(question.right[0], stored.inputs, "The solution")
+        values = values_of(question.exact or question.right[0], stored.inputs, "The solution")
     except Exception:  # inputs that the library can no longer rebuild or use
         return False
     now = list(question.hints), [message for message, _ in question.mistakes]
@@ -122,7 +128,8 @@ def _vet(question: Question, rubric: Rubric, exercises: ExerciseSet) -> None:
             f"Its inputs and results take more than {MAX_RUBRIC_BYTES:,} bytes, and must travel "
             "in the notebook. Use smaller arrays."
         )
-    for name, *_ in nodes(rubric.inputs, "function"):
+    stages = [stage.inputs for stage in (rubric, rubric.replay, rubric.examples) if stage]
+    for name, *_ in nodes(stages, "function"):
         if name in exercises.titles:
             raise CourseError(
                 f"Its inputs use the answer `{name}`, whose code would then reach students."

@@ -1,73 +1,165 @@
 """One question as its author declared it, and the rubric that it gives for a seed."""
 
+import inspect
+import json
+import re
 import zlib
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import cycle, islice
 from typing import Any
 
 import numpy as np
 
 from bvlab.checks.attempts import attempt
-from bvlab.checks.judging import Mistake, Rubric
+from bvlab.checks.rubric import Mistake, Rubric
 from bvlab.course import CourseError
-from bvlab.teach.exercises.encoding import encode
+from bvlab.teach.exercises.encoding import encode, nodes
+from bvlab.teach.exercises.examples import is_clear, shrunk
 
-SELF_CHECK_SEED = 0
-# Students' answers get stream 0, so no order of random draws is favoured.
-EXPECTED_STREAM = 1
+Recipe = Callable[[np.random.Generator], Any]
+Recipes = Recipe | Sequence[Recipe]
+
+SELF_CHECK_SEED, GRADING_SEED = 0, 1
+# Answers draw from stream 0. A long simulation's expected values come from another, so that no
+# order of draws is favoured.
+ANSWER_STREAM, EXPECTED_STREAM = 0, 1
+N_CASES, FEWEST_CASES, N_EXAMPLES = 12, 3, 12
+CASES_BYTES = 100_000
+ROUNDING = {"rtol": 1e-6, "atol": 1e-9}
 
 
 @dataclass(frozen=True)
 class Question:
-    """``right`` starts with the solution. In a repair, ``mistakes`` starts with the broken code."""
+    """``right`` starts with the solution. In a repair, ``mistakes`` starts with the broken code.
+
+    docs/exercises.md describes the fields, which are the arguments of a key.
+    """
 
     name: str
     kind: str
     points: float
-    hints: list[str]
+    hints: Sequence[str]
     reteach: str
     right: list[Any]
     mistakes: list[tuple[str, Any]]
-    rtol: float = 0.0
-    atol: float = 0.0
-    inputs: Callable[[np.random.Generator], Any] | None = None
-    n_cases: int = 1
+    inputs: Recipes | None = None
+    rtol: float = ROUNDING["rtol"]
+    atol: float = ROUNDING["atol"]
+    n_cases: int | None = None
+    example: Recipe | None = None
+    replay: Recipes | None = None
+    exact: Callable[..., Any] | None = None
+    parts: Sequence[str] = ()
+    must_use: Sequence[str] = ()
+    harmless: Sequence[str] = ()
+
+    @property
+    def arguments(self) -> list[str]:
+        """The names of the solution's arguments."""
+        solution = self.right[0]
+        return list(inspect.signature(solution).parameters) if inspect.isfunction(solution) else []
+
+    @property
+    def given(self) -> str:
+        """For a repair, the source of the broken function under the question's own name."""
+        if self.kind != "repair" or not self.mistakes:
+            return ""
+        broken = self.mistakes[0][1]
+        source = inspect.getsource(broken) if inspect.isfunction(broken) else ""
+        if not source.startswith("def "):
+            raise CourseError(
+                "`broken` must be a function defined with `def` at the top of a cell."
+            )
+        return re.sub(r"def \w+", f"def {self.name}", source, count=1).rstrip()
 
     def rubric(self, seed: int) -> Rubric:
         """Draw inputs, and record what each right way and each mistake gives for them."""
-        inputs, rtol, atol = self.draw(seed), self.rtol, self.atol
-        if seed != SELF_CHECK_SEED and inputs is not None:
-            # Rounding error varies with the inputs. An answer that only just passed the self-check
-            # must not fail on new ones, so a tolerance that is there for rounding is eased.
-            rtol = max(rtol, min(100 * rtol, 1e-4))
-            atol = max(atol, min(1000 * atol, 1e-6))
-        right = [values_of(way, inputs, way_label(i)) for i, way in enumerate(self.right)]
-        mistakes = [
-            Mistake(message, values_of(wrong, inputs, mistake_label(message)))
-            for message, wrong in self.mistakes
-        ]
-        return Rubric(
-            self.name, self.kind, self.points, self.hints, rtol, atol, inputs, right, mistakes
-        )
+        right = [self.exact] if self.exact else self.right
+        rubric = self._on(self.draw(seed), right, EXPECTED_STREAM)
+        if self.replay:
+            cases = list(islice(self.cases(self.replay, seed), N_CASES))
+            replay = replace(self, **ROUNDING)._on(cases, self.right, ANSWER_STREAM)  # type: ignore[arg-type]
+            rubric = replace(rubric, replay=replay)
+        if seed != SELF_CHECK_SEED:
+            return eased(rubric)
+        if self.example:
+            candidates = list(islice(self.cases(self.example, seed), 4 * N_EXAMPLES))
+        else:
+            candidates = [] if is_simulation(rubric) else list(map(shrunk, rubric.inputs or []))
+        clear = (case for case in candidates if all(is_clear(case, way) for way in right))
+        tiny = list(islice(clear, N_EXAMPLES))
+        if self.example and not tiny:
+            raise CourseError("The solution fails or warns on every case that `example` draws.")
+        # A near miss would be a poor thing to show.
+        clearly = replace(self, mistakes=[], rtol=2 * self.rtol, atol=2 * self.atol)
+        examples = clearly._on(tiny, right, EXPECTED_STREAM) if tiny else None
+        return replace(rubric, examples=examples)
 
     def draw(self, seed: int) -> list[Any] | None:
         """The encoded arguments of each case."""
         if self.inputs is None:
             return None
+        cases = self.cases(self.inputs, seed)
+        drawn = list(islice(cases, self.n_cases or max(FEWEST_CASES, len(listed(self.inputs)))))
+        if not self.n_cases and next(nodes(drawn, "rng"), None) is None:
+            while len(drawn) < N_CASES and len(json.dumps(drawn)) < CASES_BYTES:
+                drawn.append(next(cases))
+        return drawn
+
+    def cases(self, recipes: Recipes, seed: int) -> Iterator[Any]:
+        """Cases without end, from each recipe in turn. They depend on no other question."""
         rng = np.random.default_rng([seed, zlib.crc32(self.name.encode())])
-        cases = []
-        for _ in range(self.n_cases):
+        for recipe in cycle(listed(recipes)):
             try:
-                arguments = self.inputs(rng)
+                arguments = recipe(rng)
             except Exception as error:
                 raise CourseError(f"`inputs` raised {type(error).__name__}: {error}") from error
-            cases.append(encode(arguments if isinstance(arguments, tuple) else (arguments,)))
-        return cases
+            yield encode(arguments if isinstance(arguments, tuple) else (arguments,))
+
+    def _on(self, inputs: list[Any] | None, ways: list[Any], stream: int) -> Rubric:
+        right = [values_of(way, inputs, way_label(i), stream) for i, way in enumerate(ways)]
+        mistakes = [
+            Mistake(message, values_of(wrong, inputs, mistake_label(message), stream))
+            for message, wrong in self.mistakes
+        ]
+        about = self.name, self.kind, self.points, list(self.hints), self.rtol, self.atol
+        return replace(
+            Rubric(*about, inputs, right, mistakes),
+            arguments=self.arguments,
+            parts=list(self.parts),
+            must_use=list(self.must_use),
+            given=self.given,
+        )
 
 
-def values_of(answer: Any, inputs: list[Any] | None, label: str) -> list[Any]:
+def listed(recipes: Recipes | None) -> list[Any]:
+    """One recipe or several, as a list."""
+    return list(recipes) if isinstance(recipes, list | tuple) else [recipes]
+
+
+def eased(rubric: Rubric) -> Rubric:
+    """With wider tolerances, so that what just passed the self-check passes on new inputs."""
+    if rubric.inputs is None:
+        return rubric
+    return replace(
+        rubric,
+        rtol=max(1.5 * rubric.rtol, min(100 * rubric.rtol, 1e-4)),
+        atol=max(1.5 * rubric.atol, min(1000 * rubric.atol, 1e-6)),
+        replay=rubric.replay and eased(rubric.replay),
+    )
+
+
+def is_simulation(rubric: Rubric) -> bool:
+    """Whether the answer is handed a random generator."""
+    return next(nodes(rubric.inputs, "rng"), None) is not None
+
+
+def values_of(
+    answer: Any, inputs: list[Any] | None, label: str, stream: int = EXPECTED_STREAM
+) -> list[Any]:
     """What one of the author's answers gives in each case."""
-    record = attempt(answer, inputs, EXPECTED_STREAM)
+    record = attempt(answer, inputs, stream)
     if "values" not in record:
         raise CourseError(f"{label} gives no value. {record.get('fault', 'It is a stub.')}")
     return record["values"]

@@ -34,6 +34,12 @@ class Section:
     question: Question | None = None
 
     @property
+    def prompt(self) -> str:
+        """The prose of the heading's own cell, below the heading."""
+        top = self.before[0]
+        return top.source[[m for m in notebooks.headings(top) if m[1] == "##"][-1].end() :]
+
+    @property
     def explanation(self) -> str:
         """The prose after the answer that students do not get."""
         hidden = [cell for cell in self.after if not for_students(cell)]

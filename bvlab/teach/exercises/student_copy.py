@@ -1,7 +1,6 @@
 """Derive the student's notebook from a loaded set. Only what is known to be public is copied."""
 
 import ast
-import inspect
 import re
 
 from nbformat import NotebookNode
@@ -80,7 +79,7 @@ def stub(question: Question, answer_source: str) -> str:
     if question.kind in ("number", "choice"):
         start = f"{question.name} = ..."
     elif question.kind == "repair":
-        start = _broken(question)
+        start = question.given
     else:
         start = _signature(question.name, source, body)
     imports = [ast.unparse(node) for node in body if isinstance(node, ast.Import | ast.ImportFrom)]
@@ -97,11 +96,3 @@ def _signature(name: str, source: str, body: list[ast.stmt]) -> str:
     if ast.get_docstring(node):
         lines.append(f"    {ast.get_source_segment(source, node.body[0])}")
     return "\n".join([*lines, "    ..."])
-
-
-def _broken(question: Question) -> str:
-    broken = question.mistakes[0][1]
-    source = inspect.getsource(broken) if inspect.isfunction(broken) else ""
-    if not source.startswith("def "):
-        raise CourseError("`broken` must be a function defined with `def` at the top of a cell.")
-    return re.sub(r"def \w+", f"def {question.name}", source, count=1).rstrip()

@@ -2,14 +2,15 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from bvlab.checks.attempts import attempt
 from bvlab.checks.comparison import leaves
-from bvlab.checks.judging import Rubric, judge
+from bvlab.checks.judging import judge, recognise
+from bvlab.checks.rubric import Rubric
 from bvlab.course import CourseError
-from bvlab.teach.exercises.encoding import nodes
-from bvlab.teach.exercises.question import Question, mistake_label, way_label
+from bvlab.teach.exercises.question import Question, is_simulation, mistake_label, way_label
 
 # An author's answer is one sample of a class's answers, so it must pass with room to spare.
 MARGIN = 0.5
@@ -20,30 +21,32 @@ def verify(question: Question, rubric: Rubric) -> None:
     for index, way in enumerate(question.right):
         _verify_right(rubric, way, way_label(index))
     for index, (message, wrong) in enumerate(question.mistakes):
-        verdict = judge(rubric, attempt(wrong, rubric.inputs))
+        verdict = judge(rubric, partial(attempt, wrong))
         unchanged = question.kind == "repair" and index == 0
         if verdict.status == "not attempted" if unchanged else verdict.mistake == index:
             continue
         label = "The broken version" if unchanged else mistake_label(message)
+        stage = rubric.replay or rubric
+        own = stage.mistakes[index].values
+        twins = [
+            other.message
+            for other in stage.mistakes
+            if other.values is not own and stage.gap(own, other.values) <= 1
+        ]
         if verdict:
             problem = "cannot be told from a right answer"
-        elif verdict.mistake is not None or verdict.status == "not attempted":
-            problem = f'cannot be told from the one that says "{verdict.message[:70]}"'
+        elif twins:
+            problem = f'cannot be told from the one that says "{twins[0][:70]}"'
         else:
             problem = f'is not recognised when it is run again, and gets "{verdict}"'
         raise CourseError(f"{label} {problem}. Change the inputs, the tolerance or the mistake.")
     if rubric.inputs is not None:
         for value in rubric.right[0]:
-            if judge(rubric, {"values": [value] * len(rubric.inputs)}):
+            if recognise(rubric, {"values": [value] * len(rubric.inputs)}):
                 raise CourseError(
                     "A function that returns a constant would pass. Make `inputs` vary more, or "
                     "raise `n_cases`."
                 )
-
-
-def is_simulation(rubric: Rubric) -> bool:
-    """Whether the answer is handed a random generator."""
-    return next(nodes(rubric.inputs, "rng"), None) is not None
 
 
 def _verify_right(rubric: Rubric, way: Any, label: str) -> None:
@@ -52,12 +55,11 @@ def _verify_right(rubric: Rubric, way: Any, label: str) -> None:
     for value, _ in leaves(values, values):
         if value is None or (isinstance(value, float) and not math.isfinite(value)):
             raise CourseError(f"{label} gives {value}. {record.get('fault', '')}".strip())
-    verdict = judge(replace(rubric, rtol=rubric.rtol * MARGIN, atol=rubric.atol * MARGIN), record)
-    if verdict:
-        return
-    gap = min(rubric.gap(values, expected) for expected in rubric.right)
+    gap = 0 if rubric.kind == "choice" else min(rubric.gap(values, way) for way in rubric.right)
     if gap <= MARGIN:
-        raise CourseError(f"{label} fails its own check: {verdict.message}")
+        if not (verdict := judge(replace(rubric, replay=None), lambda _: record)):
+            raise CourseError(f"{label} fails its own check: {verdict.message}")
+        return
     advice = (
         "State a wider `rtol` or `atol`, or simulate more"
         if is_simulation(rubric)

@@ -22,11 +22,12 @@ def grade(source: Path, out: Path, course: Course, options: Options) -> "Outcome
     # Running the solutions changes the working folder for a while.
     source, out = source.resolve(), out.resolve()
     book = options.gradebook.resolve() if options.gradebook else None
+    groups_file = options.groups.resolve() if options.groups else None
     if source.is_dir() and source == out:
         raise CourseError("--out is the folder of submissions itself. Name another folder.")
     if book == out / "gradebook.csv":
         raise CourseError(f"{book} is where the filled copy goes. Move your export elsewhere.")
-    own_files = [out, *([book] if book else [])]
+    own_files = [out, *filter(None, [book, groups_file])]
     with listing(source, options.sizes, own_files) as files:
         submissions = gather(files)
         if not submissions:
@@ -39,7 +40,8 @@ def grade(source: Path, out: Path, course: Course, options: Options) -> "Outcome
             from bvlab.teach.grading import outputs, pool, rosters, schemes, store
 
             roster = rosters.read_roster(book) if book else None
+            groups = rosters.read_groups(groups_file) if groups_file else {}
             sets, kept = schemes.outlines(course), store.Store(out)
             outcome = pool.Pool(sets, options, launcher, kept).run(submissions)
-    outputs.write(outcome, roster, kept, course, options)
+    outputs.write(outcome, roster, groups, kept, course, options)
     return outcome

@@ -1,19 +1,21 @@
 """Enter the marks in the instructor's gradebook, and account for everyone who gets none."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from bvlab.course import CourseError
-from bvlab.teach.grading.rosters import Person, Roster, number, words
+from bvlab.teach.grading.owners import Directory
+from bvlab.teach.grading.rosters import Person, Roster, number
 from bvlab.teach.grading.rows import Row
 from bvlab.teach.grading.schemes import Scheme
-from bvlab.teach.grading.submissions import Student
 
 
-def fill(roster: Roster, rows: Sequence[Row], column: str | None) -> list[str]:
+def fill(
+    roster: Roster, rows: Sequence[Row], column: str | None, groups: Mapping[str, list[str]]
+) -> list[str]:
     """Change the roster's sheet, add to the notes of the rows, and say what was done."""
-    directory = _Directory(roster)
-    owners = [directory.find(row.student) for row in rows]
+    directory = Directory(roster, groups)
+    owners = [directory.find(row.student, row.file) for row in rows]
     remarks: list[str] = []
 
     def leave_out(row: Row, reason: str) -> None:
@@ -21,28 +23,28 @@ def fill(roster: Roster, rows: Sequence[Row], column: str | None) -> list[str]:
         remarks.append(f"Not entered: {f'{row.student.name} {row.student.id}'.strip()} {reason}.")
 
     entries: dict[Scheme, dict[Person, Row]] = defaultdict(dict)
-    claims = Counter(
-        (people[0], row.scheme)
-        for row, people in zip(rows, owners, strict=True)
-        if len(people) == 1
-    )
-    for row, people in zip(rows, owners, strict=True):
-        if len(people) != 1:
-            leave_out(row, "matches several students" if people else "is not on the roster")
-        elif row.scheme is None or row.marking is None:
-            remarks.append(f"Not entered: {people[0].name} has no score ({row.status}).")
-        elif claims[people[0], row.scheme] > 1:
-            leave_out(row, f"is one of several submissions that match {people[0].name}")
+    owned = [(row, person) for row, own in zip(rows, owners, strict=True) for person in own.people]
+    claims = Counter((person, row.scheme) for row, person in owned)
+    for row, own in zip(rows, owners, strict=True):
+        if own.doubt:
+            leave_out(row, own.doubt)
+        elif len(own.people) > 1:
+            members = "; ".join(person.name for person in own.people)
+            row.note = f"{row.note} A group's: {members}.".strip()
+    for row, person in owned:
+        if row.scheme is None or row.marking is None:
+            remarks.append(f"Not entered: {person.name} has no score ({row.status}).")
+        elif claims[person, row.scheme] > 1:
+            leave_out(row, f"is one of several submissions that match {person.name}")
         else:
-            entries[row.scheme][people[0]] = row
+            entries[row.scheme][person] = row
 
     summary = []
     ranked = _ranked(entries, roster, column)
     for scheme in ranked:
         is_main = scheme is ranked[0]
         if is_main:
-            graded = list(entries[scheme])
-            targets = [roster.column(column) if column else roster.column_for(scheme, graded)]
+            targets = [roster.column(column) if column else roster.column_for(scheme)]
         else:
             targets = [] if column else roster.named_after(scheme)
         entered = 0
@@ -54,7 +56,7 @@ def fill(roster: Roster, rows: Sequence[Row], column: str | None) -> list[str]:
             if not (is_main or is_welcome):
                 leave_out(row, f"handed in {scheme.name}, and most handed in {ranked[0].name}")
             elif reason := roster.barred(person, targets[0]):
-                leave_out(row, reason)
+                leave_out(row, f"is for {person.name}, who {reason}")
             else:
                 remarks += _enter(roster, person, targets[0], row.score, scheme.max_score)
                 entered += 1
@@ -62,9 +64,12 @@ def fill(roster: Roster, rows: Sequence[Row], column: str | None) -> list[str]:
             summary.append(
                 f"Entered {entered} for {scheme.name} under {roster.header[targets[0]]!r}."
             )
-    seen = {person for people in owners if len(people) == 1 for person in people}
+    seen = {person for _, person in owned}
     if absent := [person.name for person in roster.people if person not in seen]:
-        remarks.append(f"No submission from: {'; '.join(absent)}.")
+        lead = (
+            "No file was matched to" if any(own.doubt for own in owners) else "No submission from"
+        )
+        remarks.append(f"{lead}: {'; '.join(absent)}.")
     return summary + remarks
 
 
@@ -99,24 +104,3 @@ def _enter(roster: Roster, person: Person, column: int, score: float, out_of: fl
         return []
     roster.sheet.put(person.line, column, text)
     return [f"Changed: {person.name} had {before}, and now has {text}."] if before else []
-
-
-class _Directory:
-    """Finds a student by the system's own number or, where the files had none, by name."""
-
-    def __init__(self, roster: Roster) -> None:
-        self._lms = roster.lms
-        self._by_id: dict[str, list[Person]] = defaultdict(list)
-        self._by_name: dict[str, list[Person]] = defaultdict(list)
-        for person in roster.people:
-            self._by_id[person.id].append(person)
-            parts = words(person.name)
-            orders = ["".join(parts[turn:] + parts[:turn]) for turn in range(len(parts))]
-            logins = [name for alias in person.aliases for name in (alias, alias.split("@")[0])]
-            for key in {*orders, *("".join(words(name)) for name in [*logins, person.id])} - {""}:
-                self._by_name[key].append(person)
-
-    def find(self, student: Student) -> list[Person]:
-        if student.lms == self._lms:
-            return self._by_id.get(student.id, [])
-        return self._by_name.get("".join(words(student.name)), [])

@@ -2,9 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 from pathlib import Path
 
 from bvlab.runner.limits import Limits, Sizes
+
+
+class EarlierEdition(StrEnum):
+    """What to do with points that a notebook loses only because their question has changed."""
+
+    HOLD = "hold"
+    CREDIT = "credit"
+    STRICT = "strict"
 
 
 @dataclass(frozen=True)
@@ -14,6 +23,8 @@ class Options:
     sets: Sequence[str] = ()
     gradebook: Path | None = None
     column: str | None = None
+    groups: Path | None = None
+    earlier_edition: EarlierEdition = EarlierEdition.HOLD
     site: str | None = None
     sandbox: bool = True
     jobs: int | None = None

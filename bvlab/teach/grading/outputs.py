@@ -1,5 +1,6 @@
 """Turn the rows of a finished run into the files that the instructor gets."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from bvlab.course import Course, CourseError
@@ -11,22 +12,33 @@ from bvlab.teach.grading.store import Store
 
 
 def write(
-    outcome: Outcome, roster: Roster | None, store: Store, course: Course, options: Options
+    outcome: Outcome,
+    roster: Roster | None,
+    groups: dict[str, list[str]],
+    store: Store,
+    course: Course,
+    options: Options,
 ) -> None:
     """Write everything. A gradebook that cannot be filled does not hold up the rest."""
     pages.name_pages(outcome.rows)
+    alerted = defaultdict(list)
+    for row in outcome.rows:
+        for alert in row.alerts:
+            alerted[alert].append(row.student.name)
+    outcome.remarks += [f"{'; '.join(names)}: {alert}" for alert, names in alerted.items()]
+    site = pages.address(options.site)
     filled = None
     if roster:
         try:
-            outcome.remarks += gradebook.fill(roster, outcome.rows, options.column)
+            outcome.remarks += gradebook.fill(roster, outcome.rows, options.column, groups)
             filled = roster.sheet.content()
         except CourseError as error:
             outcome.gradebook_error = error
 
     def outputs() -> Iterator[tuple[str, bytes]]:
         for row in outcome.rows:
-            yield row.page, _encode(pages.feedback(row, options.site))
-        links = pages.LessonLinks(course, store.out, options.site)
+            yield row.page, _encode(pages.feedback(row, pages.LessonLinks(course, None, site)))
+        links = pages.LessonLinks(course, store.out, site)
         yield "report.html", _encode(pages.report(outcome.rows, outcome.remarks, links))
         if filled:
             yield "gradebook.csv", filled

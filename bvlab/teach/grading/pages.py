@@ -6,7 +6,7 @@ import sys
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
@@ -19,28 +19,37 @@ from bvlab.notebooks import anchor
 from bvlab.teach.grading import figures
 from bvlab.teach.grading.rows import Row, schemes_in
 from bvlab.teach.grading.schemes import Item, Scheme
-from bvlab.teach.grading.summary import OUTCOMES, summarise
+from bvlab.teach.grading.summary import summarise
 
 
 @dataclass(frozen=True)
 class LessonLinks:
-    """Links from the report: to the published site, else one built here, else the notebook."""
+    """Links to the published ``site``, else from ``out`` to one that was built here, else none."""
 
     course: Course
-    out: Path
+    out: Path | None
     site: str | None
 
-    def __call__(self, scheme: Scheme, item: Item) -> str:
+    def __call__(self, scheme: Scheme, item: Item) -> str | None:
+        fragment = quote(anchor(item.reteach))
+        if not (self.course.root / "lessons" / f"{scheme.name}.py").exists():
+            return None  # a set may stand alone, such as an exam
         if self.site:
-            return _on_site(self.site, scheme, item)
+            return f"{self.site}/{quote(scheme.name)}.html#{fragment}"
         page = self.course.root / "site" / f"{scheme.name}.html"
-        if not page.exists():
-            page = self.course.root / "lessons" / f"{scheme.name}.ipynb"
-        same_drive = page.drive == self.out.drive
-        path = (
-            quote(Path(os.path.relpath(page, self.out)).as_posix()) if same_drive else page.as_uri()
-        )
-        return f"{path}#{quote(anchor(item.reteach))}"
+        if self.out is None or not page.exists():
+            return None
+        if page.drive != self.out.drive:
+            return f"{page.as_uri()}#{fragment}"
+        return f"{quote(Path(os.path.relpath(page, self.out)).as_posix())}#{fragment}"
+
+
+def address(site: str | None) -> str | None:
+    """The folder of a published site, however its address was typed or copied."""
+    if not site:
+        return None
+    whole = site if re.match(r"(?i)(https?|file)://", site) else f"https://{site.lstrip('/')}"
+    return re.sub(r"(/[^/]*\.html)?/*([?#].*)?$", "", whole, count=1)
 
 
 def name_pages(rows: Sequence[Row]) -> None:
@@ -62,9 +71,8 @@ def name_pages(rows: Sequence[Row]) -> None:
         row.page = f"feedback/{stem}{f'-{count}' if count > 1 else ''}.html"
 
 
-def feedback(row: Row, site: str | None) -> str:
-    """One student's page. It holds nothing about anyone else, and no expected value."""
-    link = partial(_on_site, site, row.scheme) if site and row.scheme else None
+def feedback(row: Row, link: LessonLinks) -> str:
+    """One student's page. It holds nothing about anyone else, and none of the unseen inputs."""
     return _templates().get_template("feedback.html").render(row=row, link=link)
 
 
@@ -78,12 +86,7 @@ def report(rows: Sequence[Row], remarks: Sequence[str], link: LessonLinks) -> st
         remarks=remarks,
         link=link,
         figures=figures,
-        outcomes=OUTCOMES,
     )
-
-
-def _on_site(site: str, scheme: Scheme, item: Item) -> str:
-    return f"{site.rstrip('/')}/{quote(scheme.name)}.html#{quote(anchor(item.reteach))}"
 
 
 @cache

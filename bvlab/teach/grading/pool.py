@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from functools import partial
 from pathlib import Path
 
 import joblib
@@ -10,9 +11,12 @@ from tqdm import tqdm
 
 from bvlab.course import select
 from bvlab.notebooks import digest
-from bvlab.runner.marking import mark
+from bvlab.runner.execution import Marking, mark
+from bvlab.runner.notebook import Notebook
 from bvlab.runner.supervision import Launcher
 from bvlab.teach.fingerprints import software
+from bvlab.teach.grading import notes
+from bvlab.teach.grading.editions import Edition, edition_of
 from bvlab.teach.grading.options import Options
 from bvlab.teach.grading.rows import Outcome, Row
 from bvlab.teach.grading.schemes import Outline, Scheme, load_scheme
@@ -56,24 +60,23 @@ class Pool:
                 pool.shutdown(cancel_futures=True)
         return self.outcome
 
-    def _sort(self, submission: Submission) -> Iterator[tuple[Row, Scheme, list[str], str]]:
+    def _sort(self, submission: Submission) -> Iterator[tuple[Row, Notebook, Edition, str]]:
         """Add the student's rows, and yield the work that has not been marked before."""
         for work in sort(submission.files, self.sets, self.wanted, self.options.sizes):
             scheme = self._scheme(work.outline.path) if work.outline else None
-            row = Row(
-                submission.student, submission.late, work.file, scheme, work.status, work.note
-            )
+            note = f"{submission.note} {work.note}".strip()
+            row = Row(submission.student, submission.late, work.file, scheme, work.status, note)
             self.outcome.rows.append(row)
-            if scheme is None or work.status:
+            if scheme is None or work.notebook is None:
                 continue
-            if work.note:
-                self.outcome.remarks.append(f"{submission.student.name}: {work.note}")
-            key = digest([work.code, scheme.digest, self.setting])
+            row.alerts += filter(None, [work.note])
+            edition = edition_of(work.notebook.sources, scheme)
+            key = digest([work.notebook.code, edition.asked_otherwise, scheme.digest, self.setting])
             if marking := self.store.recall(key):
-                row.record(marking)
+                self._record(row, marking, work.notebook, edition)
                 self.outcome.reused += 1
             else:
-                yield row, scheme, work.code, key
+                yield row, work.notebook, edition, key
 
     def _scheme(self, path: Path) -> Scheme:
         if path not in self.schemes:
@@ -81,11 +84,19 @@ class Pool:
             self.launcher.preload(_libraries_loaded())
         return self.schemes[path]
 
-    def _mark(self, row: Row, scheme: Scheme, code: list[str], key: str) -> None:
-        marking = mark(code, [item.rubric for item in scheme.items], self.launcher)
+    def _mark(self, row: Row, notebook: Notebook, edition: Edition, key: str) -> None:
+        assert row.scheme is not None
+        judges = {item.rubric.name: partial(edition.judge, item) for item in row.scheme.items}
+        marking = mark(notebook.code, judges, self.launcher)
         if marking.finished:
             self.store.keep(key, marking)
-        row.record(marking)
+        self._record(row, marking, notebook, edition)
+
+    def _record(self, row: Row, marking: Marking, notebook: Notebook, edition: Edition) -> None:
+        row.record(marking, self.options.earlier_edition)
+        if row.marking:
+            row.alert(notes.about_the_machine(row.marking, notebook))
+            row.alert(notes.about_the_edition(row.marking, notebook, edition))
 
 
 def _libraries_loaded() -> list[str]:

@@ -3,10 +3,13 @@
 import csv
 import io
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from bvlab.checks.judging import Verdict
 from bvlab.course import CourseError
-from bvlab.runner.marking import Marking
+from bvlab.runner.execution import Marking
+from bvlab.teach.grading.notes import listed
+from bvlab.teach.grading.options import EarlierEdition
 from bvlab.teach.grading.schemes import Scheme
 from bvlab.teach.grading.submissions import Student
 
@@ -25,14 +28,36 @@ class Row:
     note: str = ""
     marking: Marking | None = None
     page: str = ""
+    alerts: list[str] = field(default_factory=list)
+    """The sentences of ``note`` that the terminal repeats, though the row has a score."""
 
-    def record(self, marking: Marking) -> None:
-        """Take the marks, unless the notebook could not be run to its end."""
-        if marking.finished:
-            self.status, self.marking = "graded", marking
-        else:
+    def record(self, marking: Marking, earlier: EarlierEdition = EarlierEdition.HOLD) -> None:
+        """Take the marks, unless the notebook did not run to its end or some are in doubt."""
+        if not marking.finished:
             self.status = "unfinished"
             self.note = " ".join(["The notebook hung or crashed too often.", *marking.troubles[:3]])
+            return
+        self.status, self.marking = "graded", marking
+        doubted = [name for name, verdict in marking.verdicts.items() if verdict.doubted]
+        if doubted and earlier == EarlierEdition.CREDIT:
+            credit = Verdict("correct", "This question has changed since your edition.")
+            self.marking = replace(
+                marking, verdicts=marking.verdicts | dict.fromkeys(doubted, credit)
+            )
+            self.alert([f"It is from an earlier edition, and was credited with {listed(doubted)}."])
+        elif doubted and earlier == EarlierEdition.HOLD:
+            self.note = (
+                f"It is from an earlier edition of the set. By the present one it scores "
+                f"{self.score:g} and loses {listed(doubted)}, which its own first cell accepts or "
+                "never asked. To give those points, grade again with `--earlier-edition credit`. "
+                "To withhold them, use `--earlier-edition strict`."
+            )
+            self.status, self.marking = "earlier edition", None
+
+    def alert(self, sentences: list[str]) -> None:
+        """Add to the note, and have the terminal say it too."""
+        self.alerts += sentences
+        self.note = " ".join([self.note, *sentences]).strip()
 
     @property
     def marks(self) -> dict[str, float]:

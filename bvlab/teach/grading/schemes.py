@@ -3,11 +3,21 @@
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from bvlab import notebooks
-from bvlab.checks.judging import Rubric, judge
+from bvlab.checks.diagnosis import Call, values_in
+from bvlab.checks.judging import Verdict, judge, recognise
+from bvlab.checks.rubric import Rubric
 from bvlab.course import Course, CourseError
-from bvlab.teach.exercises.question import Question
+from bvlab.teach import pairs
+from bvlab.teach.exercises.question import (
+    GRADING_SEED,
+    SELF_CHECK_SEED,
+    Question,
+    eased,
+    is_simulation,
+)
 from bvlab.teach.exercises.sets import blame, load_set
 from bvlab.teach.exercises.verify import verify
 
@@ -28,11 +38,40 @@ class Outline:
 
 @dataclass(frozen=True)
 class Item:
-    """One question of a scheme. ``reteach`` is a heading in the lesson."""
+    """One question of a scheme. ``reteach`` is a heading in the lesson.
+
+    ``rubric`` is the self-check itself, and ``unseen`` has new inputs for a function.
+    """
 
     title: str
+    prompt: str
     reteach: str
     rubric: Rubric
+    unseen: Rubric | None
+
+    def judge(self, call: Call) -> Verdict:
+        """The self-check's verdict, unless an answer that passes it fails on the new inputs."""
+        records = {}
+
+        def noting(inputs: list[Any] | None) -> Any:
+            record = records[inputs is self.rubric.inputs] = call(inputs)
+            return record
+
+        verdict = judge(self.rubric, noting)
+        if self.unseen is None or not (verdict or self._was_unlucky(records.get(True), call)):
+            return verdict
+        if judge(self.unseen, call):
+            return Verdict("correct")
+        return Verdict(
+            "wrong", "It gives the right values in the self-check's cases, but not in new ones."
+        )
+
+    def _was_unlucky(self, record: Any, call: Call) -> bool:
+        """Whether it only just failed, on random draws of its own, and so may well have passed."""
+        return bool(
+            recognise(eased(self.rubric), record)
+            and values_in(call(self.rubric.inputs), self.rubric) != record["values"]
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,30 +104,42 @@ def outlines(course: Course) -> list[Outline]:
 
 
 def load_scheme(path: Path) -> Scheme:
-    """Run a set's solutions on new inputs."""
+    """Run a set's solutions, on the self-check's inputs and on new ones."""
+    if path in pairs.plan(path):
+        raise CourseError(
+            f"solutions/{path.stem}.ipynb has edits that {path.name} lacks, so nothing was graded. "
+            "Run `bvlab build`, then grade again."
+        )
     exercises = load_set(path)
-    # The digest covers the solutions' code, so the seed is steady but students cannot work it out.
-    seed = 1 + int(exercises.digest, 16)
     items = []
-    for question in exercises.questions:
-        with blame(path, f"question {question.name!r}"):
-            rubric = _fair_rubric(question, seed)
-        items.append(Item(exercises.titles[question.name], question.reteach, rubric))
-    digest = notebooks.digest([repr(item.rubric) for item in items])
+    for section in exercises.sections:
+        if question := section.question:
+            with blame(path, f"question {question.name!r}"):
+                rubrics = _self_check(question), _unseen(question)
+            items.append(Item(section.title, section.prompt, question.reteach, *rubrics))
+    digest = notebooks.digest([repr((item.rubric, item.unseen)) for item in items])
     return Scheme(exercises.name, exercises.title, digest, items)
 
 
-def _fair_rubric(question: Question, seed: int) -> Rubric:
-    """Draw again if, by chance, the inputs would fail a right answer or pass a known mistake."""
-    for draw in range(MAX_DRAWS):
+def _self_check(question: Question) -> Rubric:
+    rubric = question.rubric(SELF_CHECK_SEED)
+    first = rubric.replay or rubric
+    if any(recognise(first, {"values": mistake.values}) for mistake in first.mistakes):
+        raise CourseError("One of its mistakes would pass. Run `bvlab build` to see which.")
+    return rubric
+
+
+def _unseen(question: Question) -> Rubric | None:
+    """Draw again if, by chance, the inputs would fail a right answer."""
+    if question.inputs is None:
+        return None
+    right_ways = replace(question, mistakes=[])
+    for seed in range(GRADING_SEED, GRADING_SEED + MAX_DRAWS):
         try:
-            rubric = question.rubric(seed + draw)
-            # The mistakes' values are in the rubric already, so they need not run a second time.
-            verify(replace(question, mistakes=[]), rubric)
+            rubric = right_ways.rubric(seed)
+            if not is_simulation(rubric):  # which the build has tried, and which takes long
+                verify(right_ways, rubric)
+            return rubric
         except CourseError as error:
             problem = str(error)
-            continue
-        if not any(judge(rubric, {"values": mistake.values}) for mistake in rubric.mistakes):
-            return rubric
-        problem = "One of its mistakes would pass. Change the inputs or the tolerance."
     raise CourseError(f"None of {MAX_DRAWS} draws of new inputs would mark it fairly. {problem}")

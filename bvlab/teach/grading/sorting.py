@@ -3,10 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from bvlab.runner.limits import Sizes
-from bvlab.runner.notebook import UnreadableError, parse
+from bvlab.runner.notebook import Notebook, UnreadableError, parse
 from bvlab.teach.exercises.sets import recognise
 from bvlab.teach.grading.files import File, contents
 from bvlab.teach.grading.schemes import Outline
@@ -16,11 +16,11 @@ MAX_REASONS = 5
 
 @dataclass(frozen=True)
 class Work:
-    """The code to grade against a set. Without any, ``status`` and ``note`` say why."""
+    """A notebook to grade against a set. Without one, ``status`` and ``note`` say why."""
 
     outline: Outline | None
     file: str = ""
-    code: list[str] = field(default_factory=list)
+    notebook: Notebook | None = None
     status: str = ""
     note: str = ""
 
@@ -37,7 +37,7 @@ def sort(
         elif work.outline.name not in wanted:
             note = f"{work.file} answers {work.outline.name}, which is not being graded."
             rejects.append(Work(None, work.file, status="wrong notebook", note=note))
-        elif all(work.code != other.code for other in candidates[work.outline.name]):
+        elif all(_code(work) != _code(other) for other in candidates[work.outline.name]):
             candidates[work.outline.name].append(work)
     if not candidates:
         rejects.sort(key=lambda work: not work.file.endswith(".ipynb"))
@@ -45,6 +45,10 @@ def sort(
         note = " ".join(work.note for work in rejects[:MAX_REASONS]) or "The zip is empty."
         return [Work(None, first.file, status=first.status, note=note)]
     return [_only(works) for _, works in sorted(candidates.items())]
+
+
+def _code(work: Work) -> list[str]:
+    return work.notebook.code if work.notebook else []
 
 
 def _only(works: list[Work]) -> Work:
@@ -70,7 +74,7 @@ def _examine(files: Sequence[File], sets: Sequence[Outline], sizes: Sizes) -> It
                 continue
             name = _name(member)
             if outline := recognise(notebook.sources, sets):
-                yield Work(outline, name, notebook.code, note=_lacking(notebook.code, outline))
+                yield Work(outline, name, notebook, note=_lacking(notebook.code, outline))
             else:
                 is_lesson = any("checkin(" in source for source in notebook.code)
                 what = "is a lesson" if is_lesson else "answers no set of this course"

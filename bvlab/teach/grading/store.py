@@ -13,7 +13,7 @@ from typing import Any
 from bvlab.checks.judging import Verdict
 from bvlab.course import CourseError
 from bvlab.handout import replace_file
-from bvlab.runner.marking import Marking
+from bvlab.runner.execution import Marking
 from bvlab.teach.delivery import deliver
 
 VERSION = 1
@@ -33,7 +33,7 @@ class Store:
         kept = self._read(self._markings / f"{key}.json")
         with suppress(KeyError, TypeError, AttributeError):
             verdicts = {name: Verdict(**fields) for name, fields in kept["verdicts"].items()}
-            return Marking(verdicts, kept["troubles"], finished=True)
+            return Marking(verdicts, kept["troubles"], True, kept["lacking"], kept["unparsed"])
         return None
 
     def keep(self, key: str, marking: Marking) -> None:

@@ -1,21 +1,39 @@
 """Work out from the names of the files whose they are."""
 
+import os
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import PurePosixPath
+
+import dateutil.parser
 
 from bvlab.teach.grading.files import File
 
 _MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_")
-_CANVAS_END = r"_(?:[1-9]\d*_.+|(?:text|link)\.html)$"
-_CANVAS_ANONYMOUS = re.compile(r"(?P<late>LATE_)?(?P<name>anon_(?P<id>[^_]+))" + _CANVAS_END)
-_CANVAS = re.compile(r"(?P<name>[^A-Z]*?)(?P<late>_LATE|_late)?_(?P<id>[1-9]\d*)" + _CANVAS_END)
+_BRIGHTSPACE = re.compile(
+    r"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- (?P<date>(?:(?! - ).)*\d(?:(?! - ).)*)( - .+)?$"
+)
+_BLACKBOARD = re.compile(
+    r"(?P<who>.+?)_attempt_(?P<date>\d{4}(?:-\d\d){5})(?:_.+|(?P<receipt>\.txt))$"
+)
+_CANVAS_END = r"_(?:(?:question_\d+_)?(?P<attachment>[1-9]\d*)_.+|(?:text|link)\.html)$"
+# Anonymous work, a file in a quiz, and all else.
+_CANVAS = [
+    re.compile(start + _CANVAS_END)
+    for start in (
+        r"(?P<late>LATE_)?(?P<name>anon_(?P<id>[^_]+))",
+        r"(?P<name>[^A-Z]*?)(?P<late>_LATE|_late)?_?(?P<id>[1-9]\d*)(?=_question_\d+_\d+_)",
+        r"(?P<name>[^A-Z]*?)(?P<late>_LATE|_late)?_(?P<id>[1-9]\d*)",
+    )
+]
 
 
 @dataclass(frozen=True, order=True)
 class Student:
-    """``id`` is the number that ``lms`` gave: Canvas's user, or Moodle's participant."""
+    """``id`` is the number that ``lms`` gave, to a student or, in Moodle, perhaps to a group."""
 
     name: str
     id: str = ""
@@ -24,38 +42,104 @@ class Student:
 
 @dataclass(frozen=True)
 class Submission:
-    """All the files that one student handed in."""
+    """All the files that one student handed in, in the attempt that counts."""
 
     student: Student
     late: bool
     files: list[File]
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class _Label:
+    """What a file's name says about it."""
+
+    student: Student
+    late: bool = False
+    attempt: datetime | None = None
+    attachment: str | None = None
+    is_receipt: bool = False
 
 
 def gather(files: list[File]) -> list[Submission]:
     """One submission for each student, in order of name."""
-    owned: dict[Student, list[File]] = defaultdict(list)
-    late = set()
-    for file in _unwrapped(files):
-        student, is_late = _owner(file)
-        owned[student].append(file)
-        if is_late:
-            late.add(student)
+    owned: dict[Student, list[tuple[File, _Label]]] = defaultdict(list)
+    for file, label in _labelled(_unwrapped(files)):
+        owned[label.student].append((file, label))
     order = sorted(owned, key=lambda student: (student.name.casefold(), student))
-    return [Submission(student, student in late, owned[student]) for student in order]
+    return [_submission(student, owned[student]) for student in order]
 
 
-def _owner(file: File) -> tuple[Student, bool]:
+def _submission(student: Student, owned: list[tuple[File, _Label]]) -> Submission:
+    owned = [(file, label) for file, label in owned if not label.is_receipt] or owned
+    late, note = any(label.late for _, label in owned), ""
+    # A later attempt that only adds a PDF does not replace the work.
+    attempts = {label.attempt for f, label in owned if f.parts[-1].endswith((".ipynb", ".zip"))}
+    if len(attempts) > 1 and None not in attempts:
+        last = max(filter(None, attempts))
+        owned = [(file, label) for file, label in owned if label.attempt == last]
+        note = f"This is the last of {len(attempts)} attempts, from {last:%Y-%m-%d %H:%M}."
+    return Submission(student, late, [file for file, _ in owned], note)
+
+
+def _labelled(files: list[File]) -> Iterator[tuple[File, _Label]]:
+    # Only what all of Blackboard's names start with tells the assignment from the username.
+    starts = [match["who"] for file in files if (match := _BLACKBOARD.match(file.parts[0]))]
+    assignment = os.path.commonprefix(starts).rpartition("_")[0]
+    labels = [_label(file, assignment) for file in files]
+    names, attachments = defaultdict(set), defaultdict(list)
+    for label in labels:
+        names[label.student.id].add(label.student.name)
+        attachments[label.attachment].append(label)
+    has_index = any(label.student.lms == "Brightspace" for label in labels)
+    for file, label in zip(files, labels, strict=True):
+        # Canvas gives a user one name and a file one number. Other names only look like its own.
+        if (
+            label.attachment
+            and max(len(names[label.student.id]), len(attachments[label.attachment])) > 1
+        ):
+            yield file, _plain(file)
+        elif not (has_index and file.parts == ("index.html",)):
+            yield file, label
+
+
+def _label(file: File, assignment: str = "") -> _Label:
     for part in file.parts:
         if match := _MOODLE.match(part):
-            return Student(
-                match["name"] or f"Participant {match['id']}", match["id"], "Moodle"
-            ), False
+            name = match["name"] or f"Participant {match['id']}"
+            return _Label(Student(name, match["id"], "Moodle"))
     top = file.parts[0]
+    if match := _BRIGHTSPACE.match(top):
+        student = Student(match["name"].strip(), match["id"], "Brightspace")
+        return _Label(student, attempt=_date(match["date"]))
     if len(file.parts) > 1 or file.is_folder:
-        return Student(top), False
-    if match := _CANVAS_ANONYMOUS.match(top) or _CANVAS.match(top):
-        return Student(match["name"] or match["id"], match["id"], "Canvas"), bool(match["late"])
-    return Student(PurePosixPath(top).stem), False
+        return _plain(file)
+    if match := _BLACKBOARD.match(top):
+        student = Student(match["who"].removeprefix(f"{assignment}_"), "", "Blackboard")
+        when = _date("{}-{}-{} {}:{}:{}".format(*match["date"].split("-")))
+        return _Label(student, attempt=when, is_receipt=bool(match["receipt"]))
+    if match := next(filter(None, (pattern.match(top) for pattern in _CANVAS)), None):
+        student = Student(match["name"] or match["id"], match["id"], "Canvas")
+        return _Label(student, bool(match["late"]), attachment=match["attachment"])
+    return _plain(file)
+
+
+def _plain(file: File) -> _Label:
+    is_folder = len(file.parts) > 1 or file.is_folder
+    return _Label(Student(file.parts[0] if is_folder else PurePosixPath(file.parts[0]).stem))
+
+
+def _date(text: str) -> datetime | None:
+    """The time of an attempt, unless it can be read two ways. A file's name can hold no colon."""
+    text = re.sub(r"(?<= )(\d\d?)[._]?(\d\d)(?= ?[AP]M$|$)", r"\1:\2", text, flags=re.IGNORECASE)
+    try:
+        readings = {
+            dateutil.parser.parse(text, dayfirst=first, ignoretz=True)
+            for first in (False, text[4:5] != "-")
+        }
+    except (ValueError, OverflowError):
+        return None
+    return readings.pop() if len(readings) == 1 else None
 
 
 def _unwrapped(files: list[File]) -> list[File]:
@@ -66,10 +150,10 @@ def _unwrapped(files: list[File]) -> list[File]:
         looks_like_a_class = (
             len(holders) > 1
             or all(len(file.parts) > 1 for file in inner)
-            or any(_owner(file)[0].lms for file in inner)
+            or any(_label(file).student.lms for file in inner)
         )
-        is_one_student = _MOODLE.match(files[0].parts[0]) or "exercises" in holders
-        if is_one_student or not looks_like_a_class:
+        top = File(files[0].parts[:1], is_folder=True)
+        if _label(top).student.lms or "exercises" in holders or not looks_like_a_class:
             break
         files = inner
     return files

@@ -1,6 +1,6 @@
 """How the class did on one set: which questions were hard, and which mistakes were shared."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import mean, median
@@ -18,26 +18,17 @@ class Difficulty:
     number: int
     item: Item
     counts: Counter[str]
-
-
-@dataclass(frozen=True)
-class Misconception:
-    """One declared mistake, and who made it."""
-
-    number: int
-    item: Item
-    message: str
-    rows: list[Row]
+    messages: list[tuple[str, list[Row]]]
+    """What those who got it wrong were told, and who they are, with the commonest first."""
 
 
 @dataclass(frozen=True)
 class Summary:
-    """The hardest question comes first, and so does the commonest misconception."""
+    """The hardest question comes first."""
 
     scheme: Scheme
     scores: list[float]
     questions: list[Difficulty]
-    misconceptions: list[Misconception]
 
     @property
     def mean(self) -> float:
@@ -53,19 +44,18 @@ def summarise(scheme: Scheme, rows: Sequence[Row]) -> Summary | None:
     graded = [(row, row.marking) for row in rows if row.scheme is scheme and row.marking]
     if not graded:
         return None
-    questions, misconceptions = [], []
+    questions = []
     for number, item in enumerate(scheme.items, 1):
         counts: Counter[str] = Counter()
-        shared = [Misconception(number, item, wrong.message, []) for wrong in item.rubric.mistakes]
+        told = defaultdict(list)
         for row, marking in graded:
             verdict = marking.verdicts[item.rubric.name]
-            if verdict.mistake is not None:
-                counts["known mistake"] += 1
-                shared[verdict.mistake].rows.append(row)
+            if verdict.status == "wrong":
+                counts["otherwise wrong" if verdict.mistake is None else "known mistake"] += 1
+                told[verdict.message.partition(" For a hint, ")[0]].append(row)
             else:
-                counts["otherwise wrong" if verdict.status == "wrong" else verdict.status] += 1
-        questions.append(Difficulty(number, item, counts))
-        misconceptions += [misconception for misconception in shared if misconception.rows]
+                counts[verdict.status] += 1
+        messages = sorted(told.items(), key=lambda pair: -len(pair[1]))
+        questions.append(Difficulty(number, item, counts, messages))
     questions.sort(key=lambda question: question.counts["correct"])
-    misconceptions.sort(key=lambda misconception: -len(misconception.rows))
-    return Summary(scheme, [row.score for row, _ in graded], questions, misconceptions)
+    return Summary(scheme, [row.score for row, _ in graded], questions)

@@ -1,0 +1,167 @@
+"""Say what can be said of a wrong answer that is none of its question's declared mistakes."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from bvlab.checks.calls import call_text, value_text
+from bvlab.checks.comparison import Unlike, describe, leaves, parts
+from bvlab.checks.patterns import pattern
+from bvlab.checks.rubric import Rubric
+
+Call = Callable[[list[Any] | None], Any]
+"""Tries the answer on some inputs, and returns the record that ``attempts.attempt`` makes."""
+
+MAX_NAMED_PARTS = 5
+MAX_CALL_TEXT = 500
+CARET = "In Python `^` is not a power. Write `**`, as in `x**2`."
+ONE_ROUND = (
+    "Your loop runs only once, so only one round is recorded: its `return` (or `break`) is inside "
+    "it. Move that out of the loop."
+)
+
+
+def values_in(record: Any, rubric: Rubric) -> list[Any] | None:
+    """The value of each case, if the record has them. It is not trusted."""
+    values = record.get("values") if isinstance(record, dict) else None
+    return values if isinstance(values, list) and len(values) == len(rubric.right[0]) else None
+
+
+def unused(record: dict[str, Any]) -> list[str]:
+    """The arguments that the answer never reads."""
+    names = record.get("unused")
+    return [str(name)[:40] for name in names[:20]] if isinstance(names, list) else []
+
+
+def never_uses(names: list[str]) -> str:
+    listed = " or ".join(f"`{name}`" for name in names)
+    return f"Your function never uses the {listed} that it is given."
+
+
+def diagnose(rubric: Rubric, record: dict[str, Any], call: Call) -> str:
+    """What was observed. If that does not explain it, a code question adds a case to work."""
+    values = record["values"]
+    if rubric.inputs is not None and any(value is None for value in values):
+        if record.get("printed"):
+            return "Your function prints, but returns nothing. Use `return` in place of `print`."
+        return "Your function returns None. Does every path through it end in a `return`?"
+    cases = list(zip(values, rubric.right[0], strict=True))
+    for got, expected in cases:
+        if misfit := _misfit(got, expected):
+            return f"{misfit} {_example(rubric, values, call)}".strip()
+    findings, explained = _findings(rubric, values)
+    if explained:
+        return " ".join(findings)
+    if ignored := [name for name in unused(record) if name != "rng"]:
+        findings.insert(0, never_uses(ignored))
+    findings += [_example(rubric, values, call), f'For a hint, run `bv.hint("{rubric.name}")`.']
+    return " ".join(filter(None, findings))
+
+
+def _findings(rubric: Rubric, values: list[Any]) -> tuple[list[str], bool]:
+    """Sentences about values of the right form, and whether they tell all that is wrong."""
+    pairs = list(leaves(values, rubric.right[0]))
+    if any(isinstance(got, float) and not math.isfinite(got) for got, _ in pairs):
+        return [
+            "Your answer holds NaN or infinity. Look for a division by zero, the mean of an empty "
+            "array, or the root or log of a negative number."
+        ], False
+    if len(values) > 1 and all(value == values[0] for value in values):
+        return ["Your function gave the same result in every case that was tried."], False
+    if rubric.kind == "number" and rubric.gap(values, rubric.right[0]) < 4:
+        return ["That is close. Keep more digits, and round only at the end."], True
+    ways = [list(zip(values, way, strict=True)) for way in rubric.right if _fit(values, way)]
+    for cases in ways:
+        if found := pattern(rubric, cases):
+            return [f"Your answer {found}"], True
+    if by_part := list(filter(None, (_by_part(rubric, cases) for cases in ways))):
+        return min(by_part, key=lambda found: (not found[1], len(found[0])))
+    if rubric.kind == "number" and len(pairs) == 1 and not isinstance(pairs[0][1], str):
+        return [f"That is too {'high' if pairs[0][0] > pairs[0][1] else 'low'}."], False
+    failing = rubric.failing(values)
+    if len(failing) > 2 and rubric.inputs:
+        some = replace(rubric, inputs=[rubric.inputs[case] for case in failing])
+        if found := pattern(some, [ways[0][case] for case in failing]):
+            return [f"For some inputs, your answer {found}"], False
+    if 2 * len(failing) < len(values):
+        return [
+            "It gave the right result in most of the cases that were tried, but not in all."
+        ], False
+    return ["That is not the expected result."] if rubric.inputs is None else [], False
+
+
+def _by_part(rubric: Rubric, cases: list[tuple[Any, Any]]) -> tuple[list[str], bool] | None:
+    """For an answer with a few parts, what is wrong with each, unless all are just wrong."""
+    forms = [_labels(expected) for _, expected in cases]
+    labels = forms[0]
+    if not 1 < len(labels) <= MAX_NAMED_PARTS or any(form != labels for form in forms):
+        return None
+    columns = zip(*(parts(got, expected) for got, expected in cases), strict=True)
+    wrong = {
+        label: pattern(rubric, list(column))
+        for label, column in zip(labels, columns, strict=True)
+        if any(rubric.gap(got, expected) > 1 for got, expected in column)
+    }
+    findings = [f"In your answer, {label} {found}" for label, found in wrong.items() if found]
+    unexplained = [label for label, found in wrong.items() if not found]
+    if len(wrong) == len(labels) and not findings:
+        return None
+    if unexplained:
+        advice = dict(zip(labels, rubric.parts, strict=False))
+        findings.append(f"Look again at {' and '.join(unexplained)}.")
+        findings += [advice[label] for label in unexplained if label in advice]
+    return ["Part of it is right."] * (len(wrong) < len(labels)) + findings, not unexplained
+
+
+def _example(rubric: Rubric, values: list[Any], call: Call) -> str:
+    """The smallest case that the function gets wrong. A number or a choice has none to show."""
+    if rubric.inputs is None:
+        return ""
+    tried = [(rubric, values)]
+    if rubric.examples and (tiny := values_in(call(rubric.examples.inputs), rubric.examples)):
+        tried.insert(0, (rubric.examples, tiny))
+    for cases, results in tried:
+        texts = {case: call_text(cases, case) for case in cases.failing(results)}
+        if not texts:
+            continue
+        case = min(texts, key=lambda case: len(texts[case]))
+        got, expected = results[case], cases.right[0][case]
+        digits = 4 if value_text(got) != value_text(expected) else 10
+        ways = dict.fromkeys(f"`{value_text(way[case], digits)}`" for way in cases.right[:2])
+        outcome = (
+            f"returned `{value_text(got, digits)[:MAX_CALL_TEXT]}`, and should return "
+            f"{'about ' * (cases.rtol >= 0.01)}{' or '.join(ways)}."
+        )
+        if len(texts[case]) > MAX_CALL_TEXT:
+            return f"On one larger case, your function {outcome}"
+        lead = "For example," if "rng)" in texts[case] else "Work through this case:"
+        return f"{lead} `{texts[case]}` {outcome}"
+    return "Each result is right by one accepted convention, but they do not all follow the same."
+
+
+def _fit(got: Any, expected: Any) -> bool:
+    try:
+        list(leaves(got, expected))
+    except Unlike:
+        return False
+    return True
+
+
+def _misfit(got: Any, expected: Any, where: str = "Your answer") -> str | None:
+    """The first place at which the shape or type is wrong."""
+    if _fit(got, expected):
+        return None
+    if describe(got) == describe(expected):
+        for label, (a, b) in zip(_labels(expected), parts(got, expected), strict=True):
+            if misfit := _misfit(a, b, f"In your answer, {label}"):
+                return misfit
+    quotes = " Write numbers without quotes." if isinstance(got, str) else ""
+    return f"{where} is {describe(got)}, but should be {describe(expected)}.{quotes}"
+
+
+def _labels(value: Any) -> list[str]:
+    if isinstance(value, dict):
+        return [f'"{key}"' for key in value]
+    count = len(value) if isinstance(value, list) else 0
+    return [f"value {place} of {count}" for place in range(1, count + 1)]
