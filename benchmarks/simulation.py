@@ -25,6 +25,7 @@ from typing import Any
 import numpy as np
 from scipy import stats
 from sklearn.base import clone
+from sklearn.decomposition import PCA
 from sklearn.ensemble import (
     AdaBoostRegressor,
     BaggingRegressor,
@@ -32,10 +33,11 @@ from sklearn.ensemble import (
     RandomForestRegressor,
 )
 from sklearn.kernel_ridge import KernelRidge
-from sklearn.linear_model import Lasso, LinearRegression, Ridge
+from sklearn.linear_model import BayesianRidge, ElasticNet, Lasso, LinearRegression, Ridge
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
+from sklearn.svm import SVR
 
 import bvlab as bv
 
@@ -79,6 +81,7 @@ KS = [KNeighborsRegressor(k) for k in range(1, 21)]
 ALPHAS = [Ridge(alpha) for alpha in np.logspace(-2, 3, 20)]
 PIPELINE = make_pipeline(PolynomialFeatures(5), StandardScaler(), Ridge())
 FOREST, BOOSTING = [RandomForestRegressor()], [GradientBoostingRegressor()]
+scaled = partial(make_pipeline, StandardScaler())
 friedman, wide = bv.problems.friedman, partial(bv.problems.many_features, 80)
 CASES = [
     Case("Least squares, fixed", [LinearRegression()], fixed, 100),
@@ -106,7 +109,18 @@ CASES = [
     Case("Boosting, ten features", BOOSTING, friedman, 15, 200),
     Case("Forest, ten features, large", FOREST, friedman, 6, 2000),
     Case("Boosting, ten features, large", BOOSTING, friedman, 6, 2000),
-    Case("Other estimator, quick fits (lasso)", [Lasso(0.1)], friedman, 1, 200),
+    Case("Lasso", [Lasso(0.1)], friedman, 10, 150),
+    Case("Lasso, large", [Lasso(0.1)], friedman, 10, 1500),
+    Case("Scaler and elastic net", [scaled(ElasticNet(0.05))], friedman, 10, 150),
+    Case("Scaler and elastic net, 80 features", [scaled(ElasticNet(0.05))], wide, 10, 120),
+    Case("kNN, ten features", [KNeighborsRegressor(7)], friedman, 5, 150),
+    Case("kNN, ten features, large", [KNeighborsRegressor(7)], friedman, 5, 1500),
+    Case("kNN, 80 features", [KNeighborsRegressor(7)], wide, 5, 120),
+    Case("Scaler and kNN, ten features", [scaled(KNeighborsRegressor(7))], friedman, 5, 300),
+    Case("Scaler and forest", [scaled(*FOREST)], friedman, 15, 300),
+    Case("PCA and boosting", [make_pipeline(PCA(6), *BOOSTING)], friedman, 15, 300),
+    Case("Other estimator, quick fits (Bayesian ridge)", [BayesianRidge()], friedman, 1, 200),
+    Case("Other estimator, slow to predict (SVR)", [SVR()], friedman, 1, 200, 6),
     Case("Other estimator, slow fits (AdaBoost)", [AdaBoostRegressor()], friedman, 1.7, 200, 10),
 ]
 

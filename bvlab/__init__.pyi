@@ -19,6 +19,7 @@ from .models.spline import SmoothingSpline as SmoothingSpline
 from .own_data import compare_data as compare_data
 from .own_data import decompose_data as decompose_data
 from .own_data import learning_curve_data as learning_curve_data
+from .own_data import tidy as tidy
 from .plots.notebook import show as show
 from .problem import Problem as Problem
 from .studies import compare as compare

@@ -14,12 +14,14 @@ from bvlab import display
 from bvlab.arrays import Array, as_points
 from bvlab.comparison import Comparison
 from bvlab.decomposition import TERMS, UNIT, Decomposition, Points
+from bvlab.driver import swept
 from bvlab.estimators import check_regressor, instance, name_of
 from bvlab.memory import require_room
 from bvlab.models.linearity import why_not_linear
 from bvlab.models.weights import Weights, weights_of
+from bvlab.points import TestPoints
 from bvlab.problem import Problem
-from bvlab.studies import check_problem, swept
+from bvlab.studies import check_problem
 
 ROUNDING = 1e-13  # a difference this small, relative to what was subtracted, is really zero
 
@@ -52,7 +54,14 @@ def exact(model: Any, problem: Problem, *, at: ArrayLike | None = None) -> Decom
         return np.where(abs(mean - truth) > ROUNDING * abs(f).max(), (mean - truth) ** 2, 0)
 
     test, train = slice(len(at)), slice(-len(X), None)
-    points = Points(at, truth, noise, mean[test], variance[test], squared_bias(mean[test], truth))
+    points = Points(
+        TestPoints.equal(at),
+        truth,
+        noise,
+        mean[test],
+        variance[test],
+        squared_bias(mean[test], truth),
+    )
     # A fit follows the noise in its own training y, by that point's leverage.
     scatter = np.mean(variance[train] + train_noise * (1 - 2 * weights.leverage()))
     scatter *= scatter > ROUNDING * train_noise.mean()
@@ -74,6 +83,7 @@ def exact(model: Any, problem: Problem, *, at: ArrayLike | None = None) -> Decom
         names=TERMS,
         influence=np.zeros((len(TERMS), 1)),
         note="",
+        rounding=display.rounding_of(f),
     )
 
 

@@ -35,7 +35,11 @@ class Comparison(Results[Decomposition]):
                 f"keep needs True or False for each of the {len(first.points.at)} test points, "
                 "and at least one True."
             )
-        at, truth, noise = (getattr(first.points, part)[keep] for part in ("at", "truth", "noise"))
+        test, truth, noise = (
+            first.points.test.only(keep),
+            first.points.truth[keep],
+            first.points.noise[keep],
+        )
         seed = np.random.default_rng(rng).integers(2**63)
         results = []
         for result in self.results:
@@ -43,11 +47,10 @@ class Comparison(Results[Decomposition]):
                 raise ValueError("An exact result keeps no fits. Call bv.exact with at= instead.")
             predictions = result.repeats.predictions[:, keep]
             y = np.random.default_rng(seed).normal(truth, np.sqrt(noise), predictions.shape)
-            measured = np.mean((y - predictions) ** 2, axis=1)
+            measured = (y - predictions) ** 2 @ test.weights
             repeats = Repeats(predictions, measured, result.repeats.train_mse)
-            sampled = result.influence.shape[1] > len(predictions) and len(at) > 1
             about = {"model": result.model, "engine": result.engine}
-            results.append(summarise(repeats, first.problem, at, sampled=sampled, **about))
+            results.append(summarise(repeats, first.problem, test, **about))
         return Comparison(self.labels, results, self.name)
 
     def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":

@@ -8,6 +8,7 @@ import numpy as np
 
 from bvlab import display
 from bvlab.arrays import Array
+from bvlab.points import TestPoints
 from bvlab.problem import Problem
 from bvlab.results import Result
 from bvlab.uncertainty import dominated, leave_one_out, spread
@@ -35,12 +36,16 @@ UNSTABLE = (
 class Points:
     """The terms at each test point. Every field has a row per point."""
 
-    at: Array
+    test: TestPoints
     truth: Array
     noise: Array
     mean_prediction: Array
     variance: Array
     bias2: Array
+
+    @property
+    def at(self) -> Array:
+        return self.test.at
 
 
 @dataclass(frozen=True)
@@ -72,7 +77,7 @@ class Decomposition(Result):
     @property
     def unstable(self) -> bool:
         """Whether a few training sets dominate, so that even the standard errors are unreliable."""
-        return self.note == UNSTABLE
+        return UNSTABLE in self.note
 
     @property
     def predictions(self) -> Array | None:
@@ -81,7 +86,7 @@ class Decomposition(Result):
 
     @cached_property
     def pointwise(self) -> "pd.DataFrame":
-        """A row per test point. ``bias`` keeps its sign."""
+        """A row per test point, which counts for ``weight`` in an average. ``bias`` is signed."""
         import pandas as pd
 
         p = self.points
@@ -89,9 +94,8 @@ class Decomposition(Result):
         columns = dict(zip(names, p.at.T, strict=True))
         columns |= {"truth": p.truth, "mean_prediction": p.mean_prediction}
         columns |= {"bias": p.mean_prediction - p.truth, "bias2": p.bias2, "variance": p.variance}
-        return pd.DataFrame(
-            columns | {"noise": p.noise, "test_mse": p.bias2 + p.variance + p.noise}
-        )
+        columns |= {"noise": p.noise, "test_mse": p.bias2 + p.variance + p.noise}
+        return pd.DataFrame(columns | {"weight": p.test.weights})
 
     def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
         """Draw the terms along x, or as bars where x is not one number. See ``plots.terms``."""
@@ -105,31 +109,41 @@ class Decomposition(Result):
 
 
 def summarise(
-    repeats: Repeats, problem: Problem, at: Array, *, sampled: bool, model: str, engine: str
+    repeats: Repeats, problem: Problem, test: TestPoints, *, model: str, engine: str
 ) -> Decomposition:
-    """Decompose a table of predictions. ``sampled`` says that ``at`` was itself drawn at random."""
-    n_repeats = len(repeats.predictions)
-    truth, noise = problem.truth_at(at), problem.noise_sd_at(at) ** 2
+    """Decompose a table of predictions, which has a row per training set."""
+    predictions, n_repeats = repeats.predictions, len(repeats.predictions)
+    truth, noise = problem.truth_at(test.at), problem.noise_sd_at(test.at) ** 2
 
-    mean = repeats.predictions.mean(axis=0)
+    mean = predictions.mean(axis=0)
     bias = mean - truth
-    variance, squares, products = spread(repeats.predictions, mean, bias)
+    variance, squares, products = spread(predictions, mean, bias, test.weights)
     # The mean of a finite number of fits still wobbles, by variance / n_repeats. That is not bias.
     bias2 = bias**2 - variance / n_repeats
+    test_mse = bias2 + variance + noise
 
-    by_point = np.array([bias2, variance, noise, bias2 + variance + noise])
+    by_point = np.array([bias2, variance, noise, test_mse])
     by_repeat = np.array([repeats.measured_test_mse, repeats.train_mse])
-    terms = dict(zip(TERMS, [*by_point.mean(1).tolist(), *by_repeat.mean(1).tolist()], strict=True))
+    averages = [*(by_point @ test.weights).tolist(), *by_repeat.mean(axis=1).tolist()]
+    terms = dict(zip(TERMS, averages, strict=True))
+    # The measured test MSE shares the sum's luck in test points, and the training MSE has none.
+    from_points = test.influence(np.array([*by_point, test_mse, 0 * noise]))
+    rounding = display.rounding_of(truth[test.weights > 0.1 / len(truth)])
+    notes = [
+        UNSTABLE if dominated(squares, terms["test_mse"], rounding) else "",
+        test.caution(test_mse),
+    ]
     return Decomposition(
         **terms,
         problem=problem,
-        points=Points(at, truth, noise, mean, variance, bias2),
+        points=Points(test, truth, noise, mean, variance, bias2),
         repeats=repeats,
         model=model,
         engine=engine,
-        extent=display.extent(n_repeats, len(at)),
+        extent=display.extent(n_repeats, len(test.at)),
         unit=UNIT,
         names=TERMS,
-        influence=leave_one_out(squares, products, by_repeat, by_point if sampled else None),
-        note=UNSTABLE if dominated(squares, terms["test_mse"]) else "",
+        influence=np.hstack([leave_one_out(squares, products, by_repeat), from_points]),
+        note=" ".join(filter(None, notes)),
+        rounding=rounding,
     )

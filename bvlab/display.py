@@ -1,31 +1,64 @@
 """Results as small tables, in a terminal or a notebook, with no more digits than they deserve."""
 
+import locale
 import math
+import sys
 import textwrap
+import unicodedata
 from dataclasses import dataclass
 from html import escape
+from typing import Any
+
+_IN_ASCII = str.maketrans(
+    {"±": "+/-", "≈": "~", "→": "->", "−": "-", "×": "x", "√": "sqrt ", "²": "^2", "σ": "sigma"}
+)
 
 
-def rounded(value: float, se: float = 0.0, *, near_zero: bool = False) -> str:
+def rounding_of(y: Any) -> float:
+    """A squared error so small, beside these values of y, that it is only rounding."""
+    return float((1e-10 * (y.max() - y.min())) ** 2 + (1e-14 * abs(y).max()) ** 2)
+
+
+def power_for(values: list[float]) -> int:
+    """The power of ten to write these numbers in: 0, unless they are very large or very small."""
+    largest = max(map(abs, values), default=0)
+    power = math.floor(math.log10(largest)) if 0 < largest < math.inf else 0
+    return 0 if -6 < power < 9 else power
+
+
+def rounded(
+    value: float, se: float = 0.0, *, near_zero: bool = False, power: int | None = None
+) -> str:
     """A value with the digits that its standard error supports.
 
     ``near_zero`` is for an estimate of something that cannot be negative, and may well be zero.
+    ``power`` is for a number that stands in a column, all of which has one notation.
 
     >>> rounded(0.30284, 0.0041), rounded(-0.00002, 0.00003, near_zero=True), rounded(0.16)
     ('0.303 ± 0.004', '≈ 0', '0.16')
     """
-    if abs(value) < 1e-20:  # the square of a rounding error
-        return "0"
-    if not math.isfinite(se) or se <= 1e-10 * abs(value):
-        return f"{value:.4g}"
-    if near_zero and value <= 2 * se:
+    is_exact = not math.isfinite(se) or se <= 1e-10 * abs(value)
+    if near_zero and not is_exact and value <= 2 * se:
         return "≈ 0"
+    if is_exact and not (power and value):
+        return f"{value:,.0f}" if 1e4 <= abs(value) < 1e9 else f"{value:.4g}"
+    if power := power_for([value, se]) if power is None else power:
+        text = rounded(value / 10**power, se / 10**power, power=0)
+        return f"{text}e{power}" if is_exact else f"({text})e{power}"
     digits = -math.floor(math.log10(se / 2))  # one digit of the error, or two if it starts with 1
-    power = math.floor(math.log10(max(abs(value), se)))
-    if not -6 < power < 9:
-        return f"({rounded(value / 10**power, se / 10**power)})e{power}"
     shown = max(digits, 0)
     return f"{round(value, digits):,.{shown}f} ± {round(se, digits):,.{shown}f}"
+
+
+def printable(text: str) -> str:
+    """The text, in ASCII if the screen or a file could not take it, as on Windows."""
+    try:
+        for encoding in (getattr(sys.stdout, "encoding", None), locale.getpreferredencoding(False)):
+            text.encode(encoding or "utf-8")
+    except (UnicodeEncodeError, LookupError):
+        plain = unicodedata.normalize("NFKD", text.translate(_IN_ASCII))
+        return plain.encode("ascii", "backslashreplace").decode()
+    return text
 
 
 @dataclass(frozen=True)
@@ -38,10 +71,10 @@ class Table:
     note: str = ""
 
     def text(self) -> str:
-        lines = [self.header, *self.rows]
+        lines = [list(map(printable, line)) for line in (self.header, *self.rows)]
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
         body = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
-        return "\n".join([self.caption, *body, *textwrap.wrap(self.note, 88)])
+        return printable("\n".join([self.caption, *body, *textwrap.wrap(self.note, 88)]))
 
     def html(self) -> str:
         def cell(tag: str, text: str, scope: str = "") -> str:

@@ -1,18 +1,12 @@
-"""Handling a user's model: check it, name it, and copy it with nothing learned and a new seed."""
+"""Handling a user's model: check it, name it, and read its predictions."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from copy import deepcopy
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn.base import BaseEstimator, is_classifier
 
 from bvlab.arrays import Array
-
-GENERATORS: dict[Any, Any] = {
-    np.random.Generator: np.random.default_rng,
-    np.random.RandomState: np.random.RandomState,
-}
 
 
 def is_maker(model: Any) -> bool:
@@ -72,30 +66,6 @@ def check_neighbours(model: Any, n_train: int) -> None:
             )
 
 
-def fresh_models(model: Any, seeds: Iterable[int]) -> Iterator[Any]:
-    """For each seed, an unfitted copy in which all randomness follows from that seed."""
-
-    def blank() -> tuple[Any, list[tuple[Any, str]]]:
-        copy = clone(instance(model), safe=False)
-        return copy, [(part, name) for part in parts(copy) for name in _random_attributes(part)]
-
-    template = None if is_maker(model) else blank()
-    for seed in seeds:
-        # Copying a blank is several times quicker than scikit-learn's clone.
-        copy, sources = deepcopy(template) if template else blank()
-        for own_seed, (part, name) in enumerate(sources, start=int(seed)):
-            # scikit-learn takes no Generator, but a home-made model needs the kind that it had.
-            theirs = name == "random_state" and type(part).__module__.startswith("sklearn.")
-            kind = None if theirs else type(getattr(part, name))
-            setattr(part, name, GENERATORS.get(kind, int)(own_seed))
-        yield copy
-
-
-def _random_attributes(part: Any) -> list[str]:
-    attributes = getattr(part, "__dict__", {}).items()
-    return [name for name, held in attributes if name == "random_state" or type(held) in GENERATORS]
-
-
 def predict(model: Any, at: Array, X: Array) -> tuple[Array, Array]:
     """Predictions at the test points and at the training points, from one call."""
     points = at.copy() if np.array_equal(at, X) else np.concatenate([at, X])
@@ -116,12 +86,21 @@ def check_named(models: Any) -> None:
             'Give at least one model, each with a name, as in {"first": model, "second": other}; '
             f"got {models!r:.60}."
         )
+    named: dict[int, Any] = {}
+    for name, model in models.items():
+        last = model.steps[-1][1] if getattr(model, "steps", None) else model
+        twin = named.setdefault(id(last), name)
+        if twin is not name and not is_maker(model) and repr(models[twin]) == repr(model):
+            raise ValueError(
+                f"{twin!r} and {name!r} are one and the same model, {name_of(model)}. set_params "
+                "changes a model and makes no new one, so write clone(model).set_params(...)."
+            )
 
 
 def require_finite(predictions: Array, model: Any) -> None:
     """Refuse predictions that no variance can be found for."""
-    if not (abs(predictions) < 1e70).all():  # a standard error needs the fourth power
+    if not max(predictions.max(), -predictions.min()) < 1e140:  # so that squares can be added up
         raise ValueError(
-            f"{name_of(model)} predicted NaN, infinity or an enormous number. Fit it once by hand "
-            "and look at its predictions; scaling the inputs or a less flexible model often helps."
+            f"{name_of(model)} predicted NaN, infinity or a number beyond 1e140. Fit it once by "
+            "hand and look at its predictions. Scaling x and y, or a simpler model, often helps."
         )

@@ -8,8 +8,8 @@ import numpy as np
 from bvlab.arrays import Array, as_points, whole_number
 from bvlab.memory import require_room
 
-GRID_POINTS = 200
-SAMPLED_POINTS = 500
+TYPICAL_POINTS = 200
+SAMPLE_POINTS, MOST_CALLS = 100_000, 5000
 
 
 class Design:
@@ -63,24 +63,27 @@ class Design:
         # One call a set: a function may plan a set as a whole, such as "70% of it near zero".
         return np.stack([self.draw(self.n_train, rng) for _ in range(n_sets)])
 
-    @property
-    def samples_test_points(self) -> bool:
-        """Whether the test points are themselves a random draw, which adds to standard errors."""
-        return self.X is None and self.n_features > 1
+    def arguments(self, changes: dict[str, Any]) -> dict[str, Any]:
+        """``changes`` to a problem, with this design's arguments wherever they still apply."""
+        inputs = changes.get("inputs", self.inputs)
+        is_random = hasattr(inputs, "rvs") or callable(inputs)
+        return {"inputs": inputs, "n_train": self.n_train if is_random else None} | changes
 
-    def test_points(self, rng: np.random.Generator) -> Array:
-        """Points that stand for "a typical new x", shape (m, n_features)."""
+    def typical_points(self, rng: np.random.Generator) -> Array:
+        """Points that show where x usually lies, for a picture: (m, n_features)."""
         if self.X is not None:
             return self.X
-        if self.samples_test_points:
-            return self.draw(SAMPLED_POINTS, rng)
-        return self._quantiles
+        if self.n_features > 1:
+            return self.draw(500, rng)
+        return self.quantiles((np.arange(TYPICAL_POINTS) + 0.5) / TYPICAL_POINTS)[:, None]
+
+    def quantiles(self, shares: Array) -> Array:
+        """For a random design with one feature, the x below which each share of it lies."""
+        if hasattr(self.inputs, "ppf"):
+            return np.asarray(self.inputs.ppf(shares), dtype=float)
+        return self.sorted_sample[(shares * len(self.sorted_sample)).astype(int)]
 
     @cached_property
-    def _quantiles(self) -> Array:
-        # Evenly spaced quantiles cover one feature far better than a sample of the same size.
-        shares = (np.arange(GRID_POINTS) + 0.5) / GRID_POINTS
-        if hasattr(self.inputs, "ppf"):
-            return as_points(self.inputs.ppf(shares), "inputs")
-        many = np.sort(self.draw_sets(1 + 20_000 // self.n_train, np.random.default_rng(0)), None)
-        return as_points(many[(shares * many.size).astype(int)], "inputs")
+    def sorted_sample(self) -> Array:
+        n_sets = min(1 + SAMPLE_POINTS // self.n_train, MOST_CALLS)
+        return np.sort(self.draw_sets(n_sets, np.random.default_rng(0)), None)

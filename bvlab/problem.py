@@ -60,13 +60,18 @@ class Problem:
         X = self.design.draw(self.n_train if n is None else n, rng).copy()
         return X, self.truth_at(X) + self.noise_sd_at(X) * rng.standard_normal(len(X))
 
+    def draw_targets(self, X: Array, n_sets: int, rng: np.random.Generator) -> Array:
+        """The y of several training sets, (n_sets, n), whose x are ``X``, (1 or n_sets, n, d)."""
+        rows, n = X.reshape(-1, self.n_features), X.shape[1]
+        y = rng.standard_normal((n_sets, n))
+        y *= self.noise_sd_at(rows).reshape(-1, n)
+        y += self.truth_at(rows).reshape(-1, n)
+        return y
+
     def replace(self, **changes: Any) -> "Problem":
         """A problem like this one, but for the arguments given: ``problem.replace(noise_sd=1)``."""
-        same = {"truth": self.truth, "inputs": self.inputs, "noise_sd": self.noise_sd}
-        inputs = changes.get("inputs", self.inputs)
-        if hasattr(inputs, "rvs") or callable(inputs):
-            same["n_train"] = self.n_train
-        return Problem(**same | changes)
+        same: dict[str, Any] = {"truth": self.truth, "noise_sd": self.noise_sd}
+        return Problem(**same | self.design.arguments(changes))
 
     def __repr__(self) -> str:
         truth, noise = (getattr(part, "__name__", part) for part in (self.truth, self.noise_sd))

@@ -1,12 +1,11 @@
 """What every kind of result shares: terms with standard errors, alone or side by side."""
 
+import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
-
-import numpy as np
 
 from bvlab import display
 from bvlab.arrays import Array
@@ -23,7 +22,7 @@ class Estimate(NamedTuple):
     se: float
 
     def __repr__(self) -> str:
-        return display.rounded(self.value, self.se)
+        return display.printable(display.rounded(self.value, self.se))
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -40,10 +39,16 @@ class Result(display.Tabular):
     names: dict[str, str]  # each field that is an estimate, and its label
     influence: Array  # a row per such field, whose length is its standard error
     note: str  # a caution to print with the numbers, if there is one
+    rounding: float = field(kw_only=True)  # a term that is no larger than this prints as 0
 
-    @property
+    @staticmethod
+    def error_of(influence: Array) -> float:
+        """The standard error that one row of influences gives."""
+        return math.hypot(*influence.tolist())  # whose squares might underflow
+
+    @cached_property
     def se(self) -> SimpleNamespace:
-        errors = np.linalg.norm(self.influence, axis=1).tolist()
+        errors = map(self.error_of, self.influence)
         return SimpleNamespace(**dict(zip(self.names, errors, strict=True)))
 
     @property
@@ -51,10 +56,12 @@ class Result(display.Tabular):
         """The terms that add up to the total."""
         return {term: getattr(self, term) for term in self.PARTS}
 
-    def rounded(self, term: str) -> str:
+    def rounded(self, term: str, power: int | None = None) -> str:
         """One term as text, with the digits that its standard error supports."""
         value, se = getattr(self, term), getattr(self.se, term)
-        return display.rounded(value, se, near_zero=term == "bias2")
+        if abs(value) <= self.rounding:
+            return "0"
+        return display.rounded(value, se, near_zero=term == "bias2", power=power)
 
     def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
         """Draw a bar for each term."""
@@ -63,7 +70,8 @@ class Result(display.Tabular):
         return stacks.terms(self, **options).plot(ax)
 
     def _table(self) -> display.Table:
-        rows = [[label, self.rounded(term)] for term, label in self._shown.items()]
+        power = display.power_for([getattr(self, self.TOTAL)])
+        rows = [[label, self.rounded(term, power)] for term, label in self._shown.items()]
         header = ["", "value" + " ± standard error" * bool(self.influence.any())]
         return display.Table(f"{self.model}, {self.extent}", header, rows, self.note)
 
@@ -108,7 +116,7 @@ class Results(display.Tabular, Generic[R]):
         row = fields.index(term)
         gaps = self[first].influence[row] - self[second].influence[row]
         value = getattr(self[first], term) - getattr(self[second], term)
-        return Estimate(value, float(np.linalg.norm(gaps)))
+        return Estimate(value, self.first.error_of(gaps))
 
     @cached_property
     def table(self) -> "pd.DataFrame":
@@ -133,8 +141,16 @@ class Results(display.Tabular, Generic[R]):
     def _table(self) -> display.Table:
         names, notes = self.first._shown, {result.note for result in self.results}
         star = "* " * (len(notes) > 1)  # needed if a note is about some rows only
+        # The best model sets the notation, so that a wild one does not shrink the rest to zeros.
+        power = display.power_for([getattr(self[self.best], self.first.TOTAL)])
         rows = [
-            [star * bool(result.note) + display.label(label), *map(result.rounded, names)]
+            [star * bool(result.note) + display.label(label)]
+            + [
+                result.rounded(
+                    term, power if getattr(result, term) < 10.0 ** (power + 15) else None
+                )
+                for term in names
+            ]
             for label, result in zip(self.labels, self.results, strict=True)
         ]
         extents = {result.extent for result in self.results}

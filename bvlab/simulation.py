@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bvlab.arrays import Array, Seed
-from bvlab.estimators import fresh_models, predict
-from bvlab.problem import Problem
+from bvlab.estimators import predict
+from bvlab.fresh import fresh_models
 
 
 @dataclass(frozen=True)
@@ -19,12 +19,26 @@ class TrainingSets:
     X: Array  # (n_sets, n_train, n_features), read-only; a fixed design repeats one table
     y: Array  # (n_sets, n_train)
     seeds: NDArray[np.int64]  # (n_sets,), below 2**31, for a model's own randomness
+    at: Array | None = None  # (n_sets, m, n_features), if each has its own view of the test points
 
     def __len__(self) -> int:
         return len(self.y)
 
-    def __getitem__(self, some: slice) -> "TrainingSets":
-        return TrainingSets(self.X[some], self.y[some], self.seeds[some])
+    def __getitem__(self, some: Any) -> "TrainingSets":
+        at = None if self.at is None else self.at[some]
+        return TrainingSets(self.X[some], self.y[some], self.seeds[some], at)
+
+    def points(self, shared: Array) -> Array:
+        """The test points: (n_sets, m, n_features), or else the ``shared`` ones."""
+        return shared if self.at is None else self.at
+
+    def as_given(self, i: int, shared: Array) -> tuple[Any, Any, Any]:
+        """One set's X, y and test points. They are copies, as some models overwrite their input."""
+        return (
+            self.X[i].copy(),
+            self.y[i].copy(),
+            (shared if self.at is None else self.at[i]).copy(),
+        )
 
 
 class Fits(NamedTuple):
@@ -49,21 +63,30 @@ class Streams(NamedTuple):
         return cls(*(np.random.Generator(np.random.SFC64(seed)) for seed in seeds))
 
 
+def pinned(rng: Seed) -> Seed:
+    """A seed that gives the same streams each time that it is used."""
+    return (
+        int(rng)
+        if isinstance(rng, int | np.integer)
+        else int(np.random.default_rng(rng).integers(2**63))
+    )
+
+
 def block_size(n_train: int, n_features: int) -> int:
     """How many training sets to hold at once: about 2 MB of them, and enough to share out."""
     return min(max(2**18 // (n_train * n_features), 16), 250)
 
 
-def training_sets(problem: Problem, n_repeats: int, streams: Streams) -> Iterator[TrainingSets]:
+def training_sets(
+    problem: Any, n_repeats: int, streams: Streams, size: int | None = None
+) -> Iterator[TrainingSets]:
     """``n_repeats`` training sets, a block at a time so that they need not all fit in memory."""
     n, d = problem.n_train, problem.n_features
-    size = block_size(n, d)
+    size = size or block_size(n, d)
     for start in range(0, n_repeats, size):
         n_sets = min(size, n_repeats - start)
         X = problem.design.draw_sets(n_sets, streams.inputs)
-        y = streams.noise.standard_normal((n_sets, n))
-        y *= problem.noise_sd_at(X.reshape(-1, d)).reshape(-1, n)
-        y += problem.truth_at(X.reshape(-1, d)).reshape(-1, n)
+        y = problem.draw_targets(X, n_sets, streams.noise)
         seeds = streams.models.integers(2**31, size=n_sets)
         yield TrainingSets(np.broadcast_to(X, (n_sets, n, d)), y, seeds)
 
@@ -76,8 +99,8 @@ def refit(model: Any, sets: TrainingSets, at: Array) -> Fits:
     predictions = np.empty((len(sets), len(at)))
     train_mse = np.empty(len(sets))
     for i, copy in enumerate(fresh_models(model, sets.seeds)):
-        X, y = sets.X[i], sets.y[i]
-        copy.fit(X.copy(), y.copy())  # copies, as some models overwrite their input
-        predictions[i], fitted = predict(copy, at, X)
-        train_mse[i] = np.mean((y - fitted) ** 2)
+        X, y, points = sets.as_given(i, at)
+        copy.fit(X, y)
+        predictions[i], fitted = predict(copy, points, sets.X[i])
+        train_mse[i] = np.mean((sets.y[i] - fitted) ** 2)
     return Fits(predictions, train_mse)

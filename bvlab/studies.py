@@ -1,24 +1,17 @@
 """The three simulations: one model, one model at many settings, and several models."""
 
-import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bvlab import routes
-from bvlab.arrays import Array, Seed, as_points, whole_number
+from bvlab.arrays import Seed
 from bvlab.comparison import Comparison
 from bvlab.decomposition import Decomposition, Repeats, summarise
+from bvlab.driver import Simulation, swept
 from bvlab.estimators import check_named, check_regressor, name_of
-from bvlab.memory import require_room
 from bvlab.problem import Problem
-from bvlab.progress import Progress
-from bvlab.routes.task import Task
-from bvlab.simulation import Fits, Streams, block_size, training_sets
-from bvlab.uncertainty import FEWEST_REPEATS
 
 
 def decompose(
@@ -92,22 +85,6 @@ def compare(
     return Comparison(list(models), results, "model")
 
 
-def swept(
-    make_model: Callable[[Any], Any], values: Iterable[Any], name: str | None
-) -> tuple[list[Any], list[Any], str]:
-    """A sweep's values, a model for each, and what the values are called."""
-    if not callable(make_model):
-        raise TypeError(
-            "sweep needs a function from a value to a model, such as bv.Polynomial or "
-            f"lambda depth: DecisionTreeRegressor(max_depth=depth); got {make_model!r:.60}."
-        )
-    labels = [value.item() if isinstance(value, np.generic) else value for value in values]
-    models = [make_model(value) for value in labels]
-    with suppress(ValueError):  # a built-in function may not say what its parameters are called
-        name = name or next(iter(inspect.signature(make_model).parameters), None)
-    return labels, models, name or "value"
-
-
 def check_problem(problem: Any) -> None:
     if not isinstance(problem, Problem):
         raise TypeError(
@@ -127,75 +104,21 @@ def _study(
     engine: str,
 ) -> list[Decomposition]:
     check_problem(problem)
-    if not models:
-        raise ValueError("There are no models to simulate. Give at least one value or model.")
-    why = " A variance and its error need several training sets; try 1000."
-    n_repeats = whole_number(n_repeats, "n_repeats", FEWEST_REPEATS, why)
-    if n_jobs == 0:
-        raise ValueError("n_jobs is the number of cores to use: 1 or more, or -1 for all; got 0.")
     for model in models:
         check_regressor(model, problem.n_train)
-
-    streams = Streams.of(rng)
-    design = problem.design
-    sampled = at is None and design.samples_test_points
-    if at is None:
-        points = design.test_points(streams.test_points)
-    else:
-        points = as_points(at, "at", design.n_features)
-    block = min(n_repeats, block_size(design.n_train, design.n_features))
-    require_room(
-        len(models) * (n_repeats + block) * (len(points) + 10)
-        + 3 * block * design.n_train * (design.n_features + 1),
-        f"{n_repeats:,} repeats of {len(models)} model(s) at {len(points):,} test points",
-        "Lower n_repeats, or pass fewer test points as at=.",
-    )
-
-    with Progress(len(models) * n_repeats) as progress:
-        task = Task(points, design.n_train, n_repeats, design.X, n_jobs, progress.advance)
-        tables, engines = _fill(models, problem, task, engine, streams, progress)
+    options: Any = {"n_repeats": n_repeats, "at": at, "rng": rng, "n_jobs": n_jobs}
+    simulation = Simulation(models, problem, engine=engine, **options)
+    test, n = simulation.points, simulation.n_repeats
+    tables = [Repeats(np.empty((n, len(test.at))), np.empty(n), np.empty(n)) for _ in models]
+    for rows, found in simulation.run():
+        n_sets = rows.stop - rows.start
+        new_y = problem.draw_targets(test.at[None], n_sets, simulation.streams.test_noise)
+        for table, fits in zip(tables, found, strict=True):
+            errors = fits.predictions - new_y
+            errors *= errors
+            table.predictions[rows], table.train_mse[rows] = fits
+            table.measured_test_mse[rows] = errors @ test.weights
     return [
-        summarise(table, problem, points, sampled=sampled, model=name_of(model), engine=route)
-        for model, table, route in zip(models, tables, engines, strict=True)
+        summarise(table, problem, test, model=name_of(model), engine=route)
+        for model, table, route in zip(models, tables, simulation.engines, strict=True)
     ]
-
-
-def _fill(
-    models: Sequence[Any],
-    problem: Problem,
-    task: Task,
-    engine: str,
-    streams: Streams,
-    progress: Progress,
-) -> tuple[list[Repeats], list[str]]:
-    """Each model's table of predictions, and the name of the route that filled it."""
-    plan = routes.plan(models, task, engine)
-    n, m = task.n_repeats, len(task.at)
-    tables = [Repeats(np.empty((n, m)), np.empty(n), np.empty(n)) for _ in models]
-    truth, noise_sd = problem.truth_at(task.at), problem.noise_sd_at(task.at)
-    start = 0
-    for sets in training_sets(problem, n, streams):
-        rows = slice(start, start + len(sets))
-        new_y = streams.test_noise.standard_normal((len(sets), m))
-        new_y *= noise_sd
-        new_y += truth
-        for _, members, fit in plan:
-            for i, fits in zip(members, fit(sets), strict=True):
-                _record(tables[i], rows, fits, new_y)
-                if not np.isfinite(tables[i].measured_test_mse[rows] + fits.train_mse).all():
-                    raise ValueError(
-                        f"{name_of(models[i])} predicted NaN, infinity or a number too large to "
-                        "square. Fit it to one problem.sample() and look at its predictions; "
-                        "scaling the inputs or a less flexible model often helps."
-                    )
-        start = rows.stop
-        progress.advance(start * len(models) - progress.done)
-    engines = {i: name for name, members, _ in plan for i in members}
-    return tables, [engines[i] for i in range(len(models))]
-
-
-def _record(table: Repeats, rows: slice, fits: Fits, new_y: Array) -> None:
-    errors = fits.predictions - new_y
-    table.predictions[rows] = fits.predictions
-    table.measured_test_mse[rows] = np.einsum("ij,ij->i", errors, errors) / errors.shape[1]
-    table.train_mse[rows] = fits.train_mse

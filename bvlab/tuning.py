@@ -1,23 +1,27 @@
 """K-fold cross-validation by the fast routes: on one training set, or on every one of a study."""
 
+import warnings
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from bvlab import routes
 from bvlab.arrays import Array, Seed, as_points, whole_number
 from bvlab.comparison import Comparison
-from bvlab.decomposition import Repeats, summarise
-from bvlab.estimators import check_regressor
+from bvlab.decomposition import Decomposition, Repeats, summarise
+from bvlab.driver import swept
+from bvlab.estimators import check_regressor, require_finite
+from bvlab.own_data import soundness
 from bvlab.problem import Problem
 from bvlab.progress import Progress
+from bvlab.routes import ROUTES
+from bvlab.routes.plan import Plan
 from bvlab.routes.task import Task
-from bvlab.simulation import Streams, TrainingSets, training_sets
-from bvlab.studies import check_problem, sweep, swept
+from bvlab.simulation import Streams, TrainingSets, pinned, training_sets
+from bvlab.studies import check_problem, sweep
 
 RETUNED = "re-tuned"
 # A route predicts every set at the same points, so sets with their own x are scored on each
@@ -50,7 +54,8 @@ def cv_sweep(
 ) -> pd.DataFrame:
     """The held-out MSE of ``make_model(value)``: a row per fold, and a column per value.
 
-    Every value gets the same shuffled folds. ``X`` holds numbers, (n,) or (n, d).
+    Every value gets the same shuffled folds, which keep copies of a row together. ``X``
+    holds numbers, (n,) or (n, d).
 
     >>> import bvlab as bv
     >>> X, y = bv.problems.cubic().sample(rng=0)
@@ -58,12 +63,15 @@ def cv_sweep(
     (5, 6)
     """
     labels, models, name = swept(make_model, values, None)
+    names = list(getattr(X, "columns", []))
     X, y = as_points(X, "X"), as_points(y, "y", 1)[:, 0]
     if len(X) != len(y):
         raise ValueError(f"X has {len(X)} rows, but y has {len(y)}. They must match.")
     rng = np.random.default_rng(rng)
     _check(models, len(y), n_splits)
-    folds = np.array_split(rng.permutation(len(y)), n_splits)
+    units = _units(X, y, names)
+    dealt = np.array_split(rng.permutation(units.max() + 1), n_splits)
+    folds = [np.flatnonzero(np.isin(units, some)) for some in dealt]
     one_set = TrainingSets(X[None], y[None], rng.integers(2**31, size=1))
     errors = [_held_out_mse(models, one_set, fold, fixed=True)[0] for fold in folds]
     return pd.DataFrame(errors, columns=_index(labels, name)).rename_axis(index="fold")
@@ -91,9 +99,11 @@ def retune(
     check_problem(problem)
     labels, models, name = swept(make_model, values, None)
     _check(models, problem.n_train, n_splits)
-    streams = Streams.of(twin := _pinned(rng))
+    streams = Streams.of(twin := pinned(rng))
     shuffler = streams.test_points.spawn(1)[0]
-    study = sweep(make_model, labels, problem, n_repeats=n_repeats, at=at, rng=twin)
+    study = sweep(
+        models.__getitem__, range(len(models)), problem, n_repeats=n_repeats, at=at, rng=twin
+    )
 
     fixed = problem.design.X is not None
     step = SETS_PER_SHUFFLE if fixed else max(1, POINTS_AT_ONCE * n_splits // problem.n_train)
@@ -112,12 +122,12 @@ def retune(
     picks = scores.argmin(axis=1), np.arange(n_repeats)
     repeats = Repeats(*(np.array(column)[picks] for column in zip(*tables, strict=True)))
     first = study.results[0]
-    sampled = at is None and problem.design.samples_test_points
-    result = summarise(
-        repeats, problem, first.points.at, sampled=sampled, model=RETUNED, engine=first.engine
-    )
+    result = summarise(repeats, problem, first.points.test, model=RETUNED, engine=first.engine)
+    results = [*study.results, result]
+    if step > 1:
+        results = _with_shared_luck(results, [len(part) for part in parts])
     table = pd.DataFrame(scores, columns=_index(labels, name)).rename_axis(index="repeat")
-    return Retuning([*labels, RETUNED], [*study.results, result], name, table)
+    return Retuning([*labels, RETUNED], results, name, table)
 
 
 def predict_without(
@@ -128,18 +138,46 @@ def predict_without(
     ``fixed`` says that all the sets have the same x.
     """
     X, y = (np.delete(part, np.asarray(rows, int), axis=1) for part in (sets.X, sets.y))
-    task = Task(at, y.shape[1], len(sets), X[0] if fixed else None)
-    predictions = np.empty((len(models), len(sets), len(at)))
-    for _, members, fit in routes.plan(models, task, "auto"):
-        predictions[members] = [fits.predictions for fits in fit(TrainingSets(X, y, sets.seeds))]
-    if not np.isfinite(predictions).all():
-        raise ValueError("A model predicted NaN or infinity. Fit each one, and look at its output.")
-    return predictions
+    task = Task(at, y.shape[1], len(sets), X[0] if fixed else None, scores_training=False)
+    found = Plan(models, task, ROUTES).fit(TrainingSets(X, y, sets.seeds))
+    for model, fits in zip(models, found, strict=True):
+        require_finite(fits.predictions, model)
+    return np.array([fits.predictions for fits in found])
 
 
-def _pinned(rng: Seed) -> Seed:
-    """A seed that gives the same streams each time that it is used."""
-    return rng if isinstance(rng, int) else int(np.random.default_rng(rng).integers(2**63))
+def _units(X: Array, y: Array, names: list[Any]) -> NDArray[np.intp]:
+    """A number for each row, which its copies share. An unsound table is refused or warned of."""
+    frame = pd.DataFrame(X, columns=names or None)
+    if leaks := soundness.target_among(frame, y):
+        raise soundness.leak(leaks[0])
+    units = soundness.copies(frame, y)
+    units = np.arange(len(y)) if units is None else units
+    rows = np.unique(units, return_index=True)[1]
+    table = np.column_stack([np.ones(len(rows)), X[rows]])
+    residuals = y[rows] - table @ np.linalg.lstsq(table, y[rows])[0]
+    if soundness.order_matters(frame.iloc[rows], y[rows], residuals):
+        warnings.warn(
+            f"{soundness.IN_ORDER} Use GridSearchCV with TimeSeriesSplit or GroupKFold.",
+            stacklevel=3,
+        )
+    return units
+
+
+def _with_shared_luck(results: list[Decomposition], sizes: list[int]) -> list[Decomposition]:
+    """The results with one more influence: sets that shared a shuffle are not independent.
+
+    It falls on the last result alone, and ``sizes`` says how many sets shared each shuffle.
+    """
+    by_set = results[-1].influence[:, : sum(sizes)]
+    by_shuffle = np.add.reduceat(by_set, np.cumsum([0, *sizes[:-1]]), axis=1)
+    apart, together = (np.hypot.reduce(part, axis=1) for part in (by_set, by_shuffle))
+    extra = np.sqrt(np.maximum(together - apart, 0)) * np.sqrt(together + apart)
+    return [
+        replace(
+            result, influence=np.column_stack([result.influence, extra * (result is results[-1])])
+        )
+        for result in results
+    ]
 
 
 def _index(labels: list[Any], name: str) -> pd.Index:

@@ -13,23 +13,25 @@ from bvlab.arrays import Array
 FEWEST_REPEATS = 3  # leaving one out must leave enough for a variance
 
 
-def spread(predictions: Array, mean: Array, bias: Array) -> tuple[Array, Array, Array]:
+def spread(
+    predictions: Array, mean: Array, bias: Array, weights: Array
+) -> tuple[Array, Array, Array]:
     """One pass over the gaps between each fit and the mean fit, without a copy of the table.
 
-    Returns the variance at each test point (m,), and for each repeat (n_repeats,) its mean squared
-    gap and its mean product of gap and bias.
+    Returns the variance at each test point (m,), and for each repeat (n_repeats,) its squared gap
+    and its product of gap and bias, each averaged over the points with these ``weights``.
     """
     n_repeats, m = predictions.shape
     by_point, squares, products = np.zeros(m), np.empty(n_repeats), np.empty(n_repeats)
-    step = max(1, 2**15 // m)
+    step, weighted_bias = max(1, 2**15 // m), weights * bias
     for start in range(0, n_repeats, step):
         rows = slice(start, start + step)
         gaps = predictions[rows] - mean
-        products[rows] = gaps @ bias
+        products[rows] = gaps @ weighted_bias
         gaps *= gaps
         by_point += np.ones(len(gaps)) @ gaps
-        squares[rows] = gaps @ np.ones(m)
-    return by_point / (n_repeats - 1), squares / m, products / m
+        squares[rows] = gaps @ weights
+    return by_point / (n_repeats - 1), squares, products
 
 
 def influence_on_mean(values: Array) -> Array:
@@ -38,31 +40,22 @@ def influence_on_mean(values: Array) -> Array:
     return (values - values.mean(axis=-1, keepdims=True)) / np.sqrt(n * (n - 1))
 
 
-def leave_one_out(
-    squares: Array, products: Array, by_repeat: Array, by_point: Array | None
-) -> Array:
-    """The influences on the six terms, a row each, in closed form.
+def leave_one_out(squares: Array, products: Array, by_repeat: Array) -> Array:
+    """The training sets' influences, in closed form: on the three terms, their sum and the rest.
 
-    ``by_repeat`` holds each repeat's measured test MSE and training MSE. ``by_point`` holds the
-    first four terms at each test point, if those points are a sample, which adds its own error.
+    ``by_repeat`` has a row for each other mean over repeats, such as the training MSE.
     """
     n = len(squares)
     # The jackknife's pseudo-values, less constants that the centring removes.
     variance = squares * n / (n - 2)
     bias2 = 2 * products - squares * 2 / (n - 2)
-    influence = influence_on_mean(
-        np.array([bias2, variance, np.zeros(n), bias2 + variance, *by_repeat])
-    )
-    if by_point is None:
-        return influence
-    from_points = np.array([*by_point, by_point[-1], np.zeros(by_point.shape[1])])
-    return np.hstack([influence, influence_on_mean(from_points)])
+    return influence_on_mean(np.array([bias2, variance, np.zeros(n), bias2 + variance, *by_repeat]))
 
 
-def dominated(squares: Array, test_mse: float) -> bool:
+def dominated(squares: Array, test_mse: float, rounding: float) -> bool:
     """Whether the wildest 1% of training sets (at least one) give over half of the variance."""
     n = len(squares)
-    if n < 20 or squares.mean() <= 1e-6 * test_mse or test_mse < 1e-20:
+    if n < 20 or squares.mean() <= 1e-6 * test_mse or test_mse <= rounding:
         return False  # too few to judge, or a variance that is only rounding
     wildest = max(1, n // 100)
     return bool(np.partition(squares, -wildest)[-wildest:].sum() > squares.sum() / 2)

@@ -321,9 +321,9 @@ for name in ["line", "line + species, sex"]:
 bv.checkin("11-visits")
 
 # %% [markdown]
-# Near copies of a row do the same harm as the row itself. In both parts, they make the fits agree. Among the test rows, they reward memorising. Rows that belong together like this form a **group**. Pass `groups=table["patient"]`, and each patient's rows stay on one side of every split. Do the same for pupils in schools, or for photographs of one object.
+# `decompose_data` finds exact copies of a row, and keeps them together. Near copies do the same harm, and it cannot find those. In both parts, they make the fits agree. Among the test rows, they reward memorising. Rows that belong together like this form a **group**. Pass `groups=table["patient"]`, and each patient's rows stay on one side of every split. Do the same for pupils in schools, or for photographs of one object.
 #
-# Rows in time order are harder. Neighbouring days resemble each other, and the future may differ from the past, so shuffling them flatters the model. `decompose_data` is not for forecasting: train on the past, and test on what came after.
+# Rows in time order are harder. Neighbouring days resemble each other, and the future may differ from the past, so shuffling them flatters the model. The result warns you when neighbouring rows have similar errors. To forecast, train on the past, and test on what came after.
 
 # %% [markdown] slide="A template for your own table"
 # ## Your table
@@ -331,7 +331,7 @@ bv.checkin("11-visits")
 # This template runs as it stands. To make it yours, change the first cell: load your table, for instance with `pandas.read_csv`, and name its columns.
 
 # %% [markdown] tags=["show"]
-# Leave out identifiers, and anything that you would not yet know when the prediction is needed.
+# Leave out anything that you would not yet know when the prediction is needed. Dates and money count as numbers.
 
 # %% tags=["show"]
 table = load_penguins()
@@ -341,15 +341,16 @@ text = ["species", "sex"]
 group = None  # or the name of a column, such as "patient"
 
 # %% [markdown]
-# The next cell locks away a quarter of the rows, or of the groups, and diagnoses a stiff model and a flexible one. It makes only three deals for each fifth (`n_rounds=3`), to be quick. If your target is a class, put in classifiers, such as `LogisticRegression` and `DecisionTreeClassifier`, and you will get the two parts of lesson 9's Brier score.
+# In the next cell, `bv.tidy` reads dates, money and marks such as "?", and leaves out identifiers and copied rows. It prints whatever it changes. The cell then locks away a quarter of the rows, or of the groups, and diagnoses a stiff model and a flexible one. It makes only three deals for each fifth (`n_rounds=3`), to be quick. If your target is a class, put in classifiers, such as `LogisticRegression` and `DecisionTreeClassifier`, and you will get the two parts of lesson 9's Brier score.
 
 # %% tags=["skip"]
 from sklearn.model_selection import GroupShuffleSplit
 
-table = table.dropna(subset=target)
-units = table[group].to_numpy() if group else np.arange(len(table))  # each row's group
-work, locked = next(GroupShuffleSplit(test_size=0.25, random_state=seed).split(table, groups=units))
-my_X, my_y = table[numbers + text], table[target]
+table = table.reset_index(drop=True)
+my_X, my_y = bv.tidy(table, target, numbers, text)
+numbers, text = list(my_X.select_dtypes("number")), list(my_X.select_dtypes(exclude="number"))
+units = (table[group][my_X.index] if group else my_X.index).to_numpy()  # each row's group
+work, locked = next(GroupShuffleSplit(test_size=0.25, random_state=seed).split(my_X, groups=units))
 
 mine = {
     "stiff": prepared(Ridge(), numbers, text),
@@ -371,7 +372,7 @@ predicted, observed = chosen.predict(my_X.iloc[locked]), my_y.iloc[locked]
 if is_classifier(chosen):
     print(f"{diagnosis.best}: error rate {np.mean(predicted != observed):.3f} on the locked rows")
 else:
-    print(f"{diagnosis.best}: test MSE {np.mean((predicted - observed) ** 2):,.2f} on the locked rows")
+    print(f"{diagnosis.best}: test MSE {np.mean((predicted - observed) ** 2):.3g} on the locked rows")
 
 # %% [markdown] slide="Recap: diagnose, choose a remedy, confirm it"
 # ## Recap

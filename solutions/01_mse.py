@@ -238,7 +238,7 @@ def best_shifted_mse(old_mse, mean_residual):
 # %%
 key.code(
     "best_shifted_mse", best_shifted_mse, points=3, reteach="Least squares",
-    inputs=lambda rng: (rng.uniform(10, 30), rng.uniform(-3, 3)),
+    inputs=[lambda rng, units=units: (units**2 * rng.uniform(10, 30), units * rng.uniform(-3, 3)) for units in (1, 0.1, 500)],
     example=lambda rng: (float(rng.integers(10, 20)), rng.choice([-3.0, -2, 2, 3])),
     hints=["Adding c to every prediction takes c off every residual. So you are choosing the best constant for the residuals.", "The best constant is the mean, and the MSE that it leaves is the variance.", "A variance is the mean of the squares, minus the square of the mean. Which of those do you know?"],
     mistakes={

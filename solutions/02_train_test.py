@@ -99,8 +99,9 @@ def memorise(x_train, y_train, x_new):
 
 # %%
 def points_and_new_x(rng):
-    n = rng.integers(6, 11)
-    return rng.uniform(-5, 10, size=n), rng.normal(2, 5, size=n), rng.uniform(-8, 13, size=rng.integers(4, 9))
+    n, units = rng.integers(6, 11), rng.choice([0.01, 1, 1, 1e7])
+    x = units * rng.uniform(-5, 10, size=n)
+    return x, rng.normal(2, 5, size=n), np.append(units * rng.uniform(-8, 13, size=rng.integers(3, 8)), x[rng.integers(n)])
 
 
 def at_whole_numbers(rng):
@@ -158,7 +159,7 @@ key.number(
 
 # %% tags=["answer"]
 def selected_mse(X, y, train, test, keep):
-    """The test MSE of least squares on the `keep` most promising columns of X."""
+    """The test MSE of least squares on the `keep` most promising columns of X. Each row is in train or in test."""
     strength = np.abs(r_regression(X[train], y[train]))
     chosen = X[:, np.argsort(strength)[-keep:]]
     model = LinearRegression().fit(chosen[train], y[train])
@@ -166,7 +167,7 @@ def selected_mse(X, y, train, test, keep):
 
 # %%
 def broken(X, y, train, test, keep):
-    """The test MSE of least squares on the `keep` most promising columns of X."""
+    """The test MSE of least squares on the `keep` most promising columns of X. Each row is in train or in test."""
     strength = np.abs(r_regression(X, y))
     chosen = X[:, np.argsort(strength)[-keep:]]
     model = LinearRegression().fit(chosen[train], y[train])
@@ -186,7 +187,7 @@ def chosen_on(X, y, rows, keep):
 
 key.repair(
     "selected_mse", selected_mse, points=2, reteach="Choosing features", inputs=noise_table, n_cases=8,
-    example=lambda rng: (1.0 * rng.integers(0, 4, size=(5, 2)), 1.0 * rng.integers(0, 7, size=5), np.arange(3), np.arange(3, 5), 1),
+    example=lambda rng: (1.0 * rng.integers(0, 4, size=(5, 2)), 1.0 * rng.integers(0, 7, size=5), *np.split(rng.permutation(5), [3]), 1),
     broken=broken, nudge="Go through it line by line. Where are the test rows' targets first used?",
     hints=["The call to `fit` is fine. It is not the only step that learns from y.", "Work out the correlations from the training rows alone. Then keep those same columns for both parts."],
     mistakes={

@@ -116,7 +116,7 @@ key.code(
 
 # %% tags=["answer"]
 def simulate_at(problem, degree, x0, n_repeats, rng):
-    """The pair (bias, variance) of a polynomial's prediction at x0."""
+    """The pair (bias, variance) of a polynomial's prediction at x0. Every training set has the same x."""
     predictions = np.empty(n_repeats)
     for i in range(n_repeats):
         X, y = problem.sample(rng=rng)

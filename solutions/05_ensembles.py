@@ -85,6 +85,7 @@ def two_trees(rho):
 
 key.code(
     "tree_correlation", tree_correlation, points=2, reteach="Bagging", inputs=[two_trees(rho) for rho in (0.6, 0.9, -0.7, 0.75)], rtol=0.008, n_cases=4,
+    also=[lambda p: 1 - 2 / (1 + 2 * p.mean(axis=1).var(ddof=1) / p.var(axis=1, ddof=1).mean())],  # the intraclass correlation
     example=lambda rng: (np.column_stack([[1.0, 1, 3, 7], rng.permutation([1.0, 1, 3, 7])]),),
     hints=["Start from each prediction's deviation from the mean over training sets.", "The covariance is the average product of the two columns' deviations. Divide it by the variance of one tree."],
     mistakes={
@@ -227,8 +228,13 @@ def wavy_data(rng):
     return X, y, rng.uniform(0, 6, (rng.integers(3, 7), 1)), int(rng.integers(2, 9)), rng.uniform(0.1, 0.8)
 
 
+def at_whole_numbers(rng):
+    X, y, X_new, *settings = wavy_data(rng)
+    return X, y, X_new.astype(int), *settings
+
+
 key.code(
-    "boosted_predictions", boosted_predictions, points=3, reteach="Boosting", inputs=wavy_data, n_cases=6,
+    "boosted_predictions", boosted_predictions, points=3, reteach="Boosting", inputs=[wavy_data, at_whole_numbers], n_cases=6,
     example=lambda rng: (np.array([[1.0], [2], [3]]), 6.0 * rng.integers(0, 5, size=3), np.array([[0.0], [4]]), int(rng.integers(1, 4)), 0.5),
     hints=["Keep two running totals: the fit at X, and the fit at X_new.", "The residuals are y minus the running fit at X, so they change at every stage.", "Add rate times the new tree's predictions to both totals."],
     mistakes={

@@ -60,7 +60,7 @@ def rounds_with(train, score, combine=np.mean):
 
 
 def folded_data(rng):
-    K = rng.integers(2, 7)
+    K = rng.choice([2, 3, 4, 5, 7, 12])
     x = rng.uniform(-1, 1, K * rng.integers(5, 7)).round(3)
     return x, (np.sin(3 * x) + rng.normal(0, 0.4, len(x))).round(3), int(rng.integers(0, 4)), rng.permutation(len(x)) % K
 
@@ -99,7 +99,7 @@ def loo_from_weights(S, y):
 # %%
 def weights_and_y(rng):
     n = rng.integers(6, 9)
-    powers = np.vander(np.linspace(-1, 1, n) + rng.uniform(-0.08, 0.08, n), rng.integers(2, 5))
+    powers = np.vander(np.linspace(-1, 1, n) + rng.uniform(-0.08, 0.08, n), rng.integers(2, 5))[:, : rng.choice([-1, 5])]  # some have no intercept
     return powers @ np.linalg.pinv(powers), rng.normal(size=n)
 
 
@@ -109,7 +109,7 @@ def line_through_four(rng):
 
 
 key.code(
-    "loo_from_weights", loo_from_weights, points=2, reteach="Leave-one-out, and a shortcut", inputs=weights_and_y, example=line_through_four, n_cases=6,
+    "loo_from_weights", loo_from_weights, points=2, reteach="Leave-one-out, and a shortcut", inputs=weights_and_y, example=line_through_four, n_cases=8,
     hints=["A point's leverage is the weight that its own y gets in its own fitted value.", "The leverages are on the diagonal of S. Divide each residual by 1 minus its leverage, and then square."],
     mistakes={
         "That is the training MSE. Each residual still has to be enlarged.": lambda S, y: np.mean((y - S @ y) ** 2),
@@ -167,7 +167,7 @@ def chosen_by(strength):
 
 
 def noise_table(rng):
-    K, p = rng.integers(2, 5), rng.integers(5, 9)
+    K, p = rng.choice([2, 3, 4, 7]), rng.integers(5, 9)
     n = K * rng.integers(4, 7)
     return (rng.normal(size=(n, p)) * rng.uniform(0.5, 3, p)).round(2), rng.normal(1, 1, size=n).round(2), rng.permutation(n) % K
 

@@ -50,8 +50,14 @@ def each_point(predict):
 
 
 def points_and_k(rng):
-    n = rng.integers(8, 14)
-    return rng.uniform(-3, 6, n), rng.normal(size=n), rng.uniform(-4, 7, rng.integers(3, 7)), int(rng.integers(1, 7))
+    x = rng.uniform(-3, 6, rng.integers(8, 14)) * rng.choice([1, 1, 1e7])
+    at = np.append(rng.uniform(-1.2, 1.2, rng.integers(2, 6)) * abs(x).max(), rng.choice(x))
+    return x, rng.normal(size=len(x)), at, int(rng.integers(1, 7))
+
+
+def all_of_them(rng):
+    x, y, at, _ = points_and_k(rng)
+    return x, y, at, len(x)
 
 
 def at_whole_numbers(rng):
@@ -60,7 +66,7 @@ def at_whole_numbers(rng):
 
 
 key.code(
-    "knn_predictions", knn_predictions, points=2, reteach="Nearest neighbours", inputs=[points_and_k, points_and_k, at_whole_numbers],
+    "knn_predictions", knn_predictions, points=2, reteach="Nearest neighbours", inputs=[points_and_k, at_whole_numbers] * 3 + [all_of_them],
     example=lambda rng: (rng.permutation([0.0, 1, 4, 9]), 6.0 * rng.permutation([1, 2, 4, 8]), 1.0 * rng.choice(10, size=2, replace=False), int(rng.integers(2, 4))),
     hints=["Handle one test point at a time, and collect the results in an array.", "`np.argsort` of the distances lists the rows from nearest to furthest."],
     mistakes={

@@ -91,6 +91,12 @@ def lucky_deal(rng):  # The average fit is nearly perfect, so the second term is
     return model, X, y, test, parts
 
 
+def keeps_its_trees(rng):  # Only a fresh copy of this model learns anything from a second part.
+    from sklearn.ensemble import GradientBoostingRegressor
+
+    return GradientBoostingRegressor(n_estimators=2, max_depth=1, warm_start=True, random_state=0), *table_and_deal(rng)[1:]
+
+
 def one_row_each(rng):
     from sklearn.dummy import DummyRegressor  # predicts the mean of its training y
 
@@ -104,12 +110,19 @@ def summarised(variance_of, rest_of):
     return wrong
 
 
+def one_object(model, X, y, test, parts):
+    model = clone(model)
+    for rows in parts:
+        model.fit(X[rows], y[rows])
+    return 0.0, np.mean((y[test] - model.predict(X[test])) ** 2)
+
+
 def between_fits(p):
     return p.var(axis=0, ddof=1).mean()
 
 
 key.code(
-    "one_deal", one_deal, points=3, reteach="Several training sets from one table", inputs=[table_and_deal, table_and_deal, lucky_deal], n_cases=9, example=one_row_each,
+    "one_deal", one_deal, points=3, reteach="Several training sets from one table", inputs=[table_and_deal, table_and_deal, lucky_deal, keeps_its_trees], n_cases=8, example=one_row_each,
     parts=["The variance compares the parts' fits at each test row, with ddof=1.", "The second term is the average fit's mean squared error, less the variance divided by the number of parts."],
     hints=["Make a table of predictions, with a row per part and a column per test row.", "The variance runs down the columns, with ddof=1.", "The average of the fits wobbles by the variance divided by the number of parts."],
     mistakes={
@@ -119,7 +132,7 @@ key.code(
         "You took off half of the variance, which is right only for two parts.": summarised(between_fits, lambda mse, v, n: mse - v / 2),
         "You took off the whole variance. The average of several fits wobbles less than one fit does.": summarised(between_fits, lambda mse, v, n: mse - v),
         "Your second term is the test MSE of the single fits, which still holds the variance.": summarised(between_fits, lambda mse, v, n: mse + v * (n - 1) / n),
-        "Your variance is 0, and every prediction comes from the last part's fit. Fit a `clone(model)` to each part, and keep each one's predictions.": lambda model, X, y, test, parts: (0.0, np.mean((y[test] - clone(model).fit(X[parts[-1]], y[parts[-1]]).predict(X[test])) ** 2)),
+        "Your variance is 0, as it is when every fit that you keep is one and the same object. Make a new `clone(model)` for each part.": one_object,
         "You measured how each fit varies from row to row. Variance compares fits at the same row.": summarised(lambda p: p.var(axis=1, ddof=1).mean(), lambda mse, v, n: mse - v / n),
     },
 )

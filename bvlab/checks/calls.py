@@ -8,6 +8,7 @@ import numpy as np
 from bvlab.checks.rubric import Rubric
 
 MAX_SHOWN = 12  # values of a result
+GIVEN_DIGITS = 7  # of an argument, so that a student can paste the call and see the same
 
 
 def call_text(rubric: Rubric, case: int) -> str:
@@ -38,10 +39,10 @@ def _text(data: Any) -> str:
     if isinstance(data, list):
         return f"[{', '.join(map(_text, data))}]"
     if not isinstance(data, dict):
-        return value_text(data)
+        return value_text(data, GIVEN_DIGITS)
     [(kind, body)] = data.items()
     if kind == "array":
-        return value_text(np.array(body[0], body[1]).reshape(body[2]).tolist(), most=1000)
+        return value_text(np.array(body[0], body[1]).reshape(body[2]).tolist(), GIVEN_DIGITS, 1000)
     if kind == "tuple":
         return f"({', '.join(map(_text, body))})"
     if kind == "dict":
@@ -66,5 +67,5 @@ def _function_text(source: str, names: dict[str, Any]) -> str:
         return f"<{(ast.get_docstring(node) or node.name).rstrip('.')}>"
     for name in ast.walk(node.value):
         if isinstance(name, ast.Name) and isinstance(names.get(name.id), int | float):
-            name.id = value_text(names[name.id])
+            name.id = value_text(names[name.id], GIVEN_DIGITS)
     return ast.unparse(node.value)

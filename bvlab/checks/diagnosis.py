@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from bvlab.checks.calls import call_text, value_text
-from bvlab.checks.comparison import Unlike, describe, leaves, parts
+from bvlab.checks.comparison import Unlike, describe, gap, leaves, parts
 from bvlab.checks.patterns import pattern
 from bvlab.checks.rubric import Rubric
 
@@ -14,7 +14,7 @@ Call = Callable[[list[Any] | None], Any]
 """Tries the answer on some inputs, and returns the record that ``attempts.attempt`` makes."""
 
 MAX_NAMED_PARTS = 5
-MAX_CALL_TEXT = 500
+MAX_CALL_TEXT = 700
 CARET = "In Python `^` is not a power. Write `**`, as in `x**2`."
 ONE_ROUND = (
     "Your loop runs only once, so only one round is recorded: its `return` (or `break`) is inside "
@@ -47,8 +47,11 @@ def diagnose(rubric: Rubric, record: dict[str, Any], call: Call) -> str:
             return "Your function prints, but returns nothing. Use `return` in place of `print`."
         return "Your function returns None. Does every path through it end in a `return`?"
     cases = list(zip(values, rubric.right[0], strict=True))
+    varies = len({describe(expected) for _, expected in cases}) > 1
     for got, expected in cases:
-        if misfit := _misfit(got, expected):
+        if misfit := _misfit(
+            got, expected, "In one case, your answer" if varies else "Your answer"
+        ):
             return f"{misfit} {_example(rubric, values, call)}".strip()
     findings, explained = _findings(rubric, values)
     if explained:
@@ -62,10 +65,10 @@ def diagnose(rubric: Rubric, record: dict[str, Any], call: Call) -> str:
 def _findings(rubric: Rubric, values: list[Any]) -> tuple[list[str], bool]:
     """Sentences about values of the right form, and whether they tell all that is wrong."""
     pairs = list(leaves(values, rubric.right[0]))
-    if any(isinstance(got, float) and not math.isfinite(got) for got, _ in pairs):
+    if not _is_finite(values):
         return [
-            "Your answer holds NaN or infinity. Look for a division by zero, the mean of an empty "
-            "array, or the root or log of a negative number."
+            "Your answer holds NaN or infinity. Common causes are a division by zero, an empty "
+            "array or loop, and the root or log of a negative number."
         ], False
     if len(values) > 1 and all(value == values[0] for value in values):
         return ["Your function gave the same result in every case that was tried."], False
@@ -74,9 +77,12 @@ def _findings(rubric: Rubric, values: list[Any]) -> tuple[list[str], bool]:
     ways = [list(zip(values, way, strict=True)) for way in rubric.right if _fit(values, way)]
     for cases in ways:
         if found := pattern(rubric, cases):
-            return [f"Your answer {found}"], True
+            return [f"Your answer {found}"], _has_advice(found)
     if by_part := list(filter(None, (_by_part(rubric, cases) for cases in ways))):
-        return min(by_part, key=lambda found: (not found[1], len(found[0])))
+        return min(
+            by_part,
+            key=lambda found: (sum("Look again" in text for text in found[0]), len(found[0])),
+        )
     if rubric.kind == "number" and len(pairs) == 1 and not isinstance(pairs[0][1], str):
         return [f"That is too {'high' if pairs[0][0] > pairs[0][1] else 'low'}."], False
     failing = rubric.failing(values)
@@ -84,11 +90,16 @@ def _findings(rubric: Rubric, values: list[Any]) -> tuple[list[str], bool]:
         some = replace(rubric, inputs=[rubric.inputs[case] for case in failing])
         if found := pattern(some, [ways[0][case] for case in failing]):
             return [f"For some inputs, your answer {found}"], False
-    if 2 * len(failing) < len(values):
+    if 2 * len(failing) < len(values) and not rubric.is_simulation:
         return [
             "It gave the right result in most of the cases that were tried, but not in all."
         ], False
     return ["That is not the expected result."] if rubric.inputs is None else [], False
+
+
+def _has_advice(finding: str | None) -> bool:
+    """Whether a second sentence says what to do. If not, a case to work should follow."""
+    return ". " in (finding or "")
 
 
 def _by_part(rubric: Rubric, cases: list[tuple[Any, Any]]) -> tuple[list[str], bool] | None:
@@ -111,7 +122,9 @@ def _by_part(rubric: Rubric, cases: list[tuple[Any, Any]]) -> tuple[list[str], b
         advice = dict(zip(labels, rubric.parts, strict=False))
         findings.append(f"Look again at {' and '.join(unexplained)}.")
         findings += [advice[label] for label in unexplained if label in advice]
-    return ["Part of it is right."] * (len(wrong) < len(labels)) + findings, not unexplained
+    return ["Part of it is right."] * (
+        len(wrong) < len(labels)
+    ) + findings, not unexplained and all(map(_has_advice, wrong.values()))
 
 
 def _example(rubric: Rubric, values: list[Any], call: Call) -> str:
@@ -119,25 +132,41 @@ def _example(rubric: Rubric, values: list[Any], call: Call) -> str:
     if rubric.inputs is None:
         return ""
     tried = [(rubric, values)]
-    if rubric.examples and (tiny := values_in(call(rubric.examples.inputs), rubric.examples)):
+    if (
+        rubric.examples
+        and _is_finite(values)
+        and (tiny := values_in(call(rubric.examples.inputs), rubric.examples))
+    ):
         tried.insert(0, (rubric.examples, tiny))
     for cases, results in tried:
         texts = {case: call_text(cases, case) for case in cases.failing(results)}
         if not texts:
             continue
-        case = min(texts, key=lambda case: len(texts[case]))
+        near = {case: gap(results[case], cases.right[0][case], 0.01, 0) <= 1 for case in texts}
+        case = min(
+            texts, key=lambda case: (_is_finite(results[case]), near[case], len(texts[case]))
+        )
         got, expected = results[case], cases.right[0][case]
         digits = 4 if value_text(got) != value_text(expected) else 10
-        ways = dict.fromkeys(f"`{value_text(way[case], digits)}`" for way in cases.right[:2])
+        is_one_of_several = any(cases.gap(way[case], expected) > 1 for way in cases.right)
         outcome = (
             f"returned `{value_text(got, digits)[:MAX_CALL_TEXT]}`, and should return "
-            f"{'about ' * (cases.rtol >= 0.01)}{' or '.join(ways)}."
+            f"{'about ' if cases.rtol >= 0.01 else ''}`{value_text(expected, digits)}`"
+            f"{', in the plainest version' if is_one_of_several else ''}."
         )
         if len(texts[case]) > MAX_CALL_TEXT:
             return f"On one larger case, your function {outcome}"
-        lead = "For example," if "rng)" in texts[case] else "Work through this case:"
+        is_workable = len(texts[case]) < 200 and not rubric.is_simulation
+        lead = "Work through this case:" if is_workable else "For example,"
         return f"{lead} `{texts[case]}` {outcome}"
     return "Each result is right by one accepted convention, but they do not all follow the same."
+
+
+def _is_finite(value: Any) -> bool:
+    parts = list(value.values()) if isinstance(value, dict) else value
+    if isinstance(parts, list):
+        return all(map(_is_finite, parts))
+    return not isinstance(value, float) or math.isfinite(value)
 
 
 def _fit(got: Any, expected: Any) -> bool:
@@ -148,7 +177,7 @@ def _fit(got: Any, expected: Any) -> bool:
     return True
 
 
-def _misfit(got: Any, expected: Any, where: str = "Your answer") -> str | None:
+def _misfit(got: Any, expected: Any, where: str) -> str | None:
     """The first place at which the shape or type is wrong."""
     if _fit(got, expected):
         return None

@@ -4,6 +4,8 @@ import html
 import re
 from dataclasses import dataclass
 
+from bvlab.display import printable
+
 _COLOURS = {"correct": "#009e73", "wrong": "#d55e00", "not attempted": "#888", "hint": "#0072b2"}
 
 
@@ -15,7 +17,7 @@ class Note:
     lines: list[tuple[str, str]]
 
     def __repr__(self) -> str:
-        return "\n".join(f"{lead} {text}".strip() for lead, text in self.lines)
+        return printable("\n".join(f"{lead} {text}".strip() for lead, text in self.lines))
 
     def _repr_html_(self) -> str:
         return note(self.tone, self.lines)

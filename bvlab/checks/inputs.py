@@ -7,6 +7,7 @@ key says what it is. Notebooks store this form, so every later release must go o
 import __future__
 
 import pkgutil
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,19 @@ def decode(data: Any, stream: int = 0) -> Any:
     if kind == "import":
         return pkgutil.resolve_name(body)
     return _BUILDERS[kind](*decode(body, stream))
+
+
+def nodes(data: Any, kind: str) -> Iterator[Any]:
+    """The body of each node of this kind, such as ``"rng"``, in encoded data."""
+    if isinstance(data, dict):
+        [(found, data)] = data.items()
+        if found == kind:
+            yield data
+        if found == "array":
+            return
+    if isinstance(data, list):
+        for item in data:
+            yield from nodes(item, kind)
 
 
 def _function(name: str, source: str, names: dict, defaults: Any, keyword_defaults: Any) -> Any:

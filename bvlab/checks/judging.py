@@ -9,6 +9,7 @@ from bvlab.checks import display
 from bvlab.checks.diagnosis import CARET, ONE_ROUND, Call, diagnose, never_uses, unused, values_in
 from bvlab.checks.rubric import Rubric
 from bvlab.checks.slips import steps
+from bvlab.display import printable
 
 _OPENINGS = {"correct": "Correct.", "wrong": "Not yet.", "not attempted": "Not attempted."}
 _CHANGES_ITS_INPUTS = (
@@ -31,7 +32,7 @@ class Verdict:
         return self.status == "correct"
 
     def __repr__(self) -> str:
-        return f"{_OPENINGS[self.status]} {self.message}".strip()
+        return printable(f"{_OPENINGS[self.status]} {self.message}".strip())
 
     def _repr_html_(self) -> str:
         return display.note(self.status, [(_OPENINGS[self.status], self.message)])

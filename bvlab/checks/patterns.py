@@ -19,6 +19,7 @@ _CHANGES: dict[str, Change] = {
     "is positive where it should be negative. Keep the sign.": np.abs,
     "is negative where it should be positive, and otherwise right.": lambda e: -np.abs(e),
     "is 0 where it should be negative. Do not cut it off at zero.": lambda e: np.maximum(e, 0),
+    "is 0, or as good as 0.": np.zeros_like,
     "is the square of what it should be.": np.square,
     "is the square root of what it should be.": lambda e: np.sqrt(np.abs(e)),
     "is twice what it should be.": lambda e: 2 * e,
@@ -79,7 +80,7 @@ def _candidates(
     for places in range(8 if is_code else 0):
         if np.allclose(got, expected.round(places), rtol=1e-12, atol=0):
             where = f"{places} decimal place{'s' * (places > 1)}" if places else "a whole number"
-            yield f"has been rounded to {where}. Return it unrounded.", got
+            yield f"is as if rounded to {where}. Keep all its digits.", got
     if is_code and np.array_equal(got, np.trunc(expected)):
         yield "has lost its decimals, as with `//`, `int`, or `np.zeros_like` of integers.", got
     for finding, change in (_CHANGES | _CHANGES_IN_CODE if is_code else _CHANGES).items():
@@ -89,7 +90,7 @@ def _candidates(
         for finding, factor in _FACTORS.items():
             yield finding.format(label), factor(n) * expected
     ratio = got @ expected / (expected @ expected)
-    if is_code and len(set(expected)) > 2 and np.any(got) and rubric.rtol < 0.01:
+    if is_code and len(set(expected)) > 2 and rubric.rtol < 0.01:
         yield f"is {ratio:.4g} times what it should be.", ratio * expected
 
 

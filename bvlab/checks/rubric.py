@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from bvlab.checks.comparison import gap
+from bvlab.checks.inputs import nodes
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,11 @@ class Rubric:
         }
         mistakes = [Mistake(**mistake) for mistake in data["mistakes"]]
         return cls(**{**data, **inner, "mistakes": mistakes})
+
+    @property
+    def is_simulation(self) -> bool:
+        """Whether the answer is handed a random generator."""
+        return next(nodes(self.inputs, "rng"), None) is not None
 
     def gap(self, got: Any, expected: Any) -> float:
         """How far apart two values are, in units of this question's tolerance."""

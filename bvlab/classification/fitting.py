@@ -50,7 +50,16 @@ def classify(
     if (classes == classes[0]).all():
         table[:, classes[0]] = 1
         return table
-    model.fit(X, labels[classes], **fit_options)
+    try:
+        model.fit(X, labels[classes], **fit_options)
+    except ValueError:
+        # XGBoost insists on the classes 0, 1, 2 and so on with none missing, as a rare one may be.
+        present, codes = np.unique(classes, return_inverse=True)
+        if np.array_equal(labels[present], np.arange(len(present))):
+            raise
+        numbered = np.arange(len(present))
+        table[:, present] = classify(model, X, codes, numbered, at, votes=votes, **fit_options)
+        return table
     if votes:
         return _columns(model, model.predict(at), labels).astype(float)
     seen = model.classes_ if hasattr(model, "classes_") else np.unique(labels[classes])

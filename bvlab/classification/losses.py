@@ -33,6 +33,7 @@ class ClassifierDecomposition(Result):
     measured_test_loss: float  # scored directly on fresh labels, as a check on that sum
     problem: ClassificationProblem
     at: Array  # (m, n_features)
+    weights: Array  # (m,): what each test point counts for in an average
     predictions: Array  # (n_repeats, m, n_classes), in the order of problem.labels
     by_point: Array  # a row per field in ``names``, a column per test point
 
@@ -41,7 +42,7 @@ class ClassifierDecomposition(Result):
         """A row per test point, and a column per term."""
         import pandas as pd
 
-        return pd.DataFrame(self.by_point.T, columns=list(self.names))
+        return pd.DataFrame(self.by_point.T, columns=list(self.names)).assign(weight=self.weights)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -62,20 +63,23 @@ class Brier(ClassifierDecomposition):
     variance: float
 
     @staticmethod
-    def split(table: Array, truth: Array, new: Array, seed: int) -> tuple[Array, Array]:
+    def split(
+        table: Array, truth: Array, new: Array, weights: Array, seed: int
+    ) -> tuple[Array, Array]:
         """Each field at each point, and each training set's influence on their averages."""
         n_repeats, m, n_classes = table.shape
         scale, mean = brier_scale(n_classes), table.mean(axis=0)
         flat = table.reshape(n_repeats, -1)
-        variance, squares, products = spread(flat, mean.ravel(), (mean - truth).ravel())
+        variance, squares, products = spread(
+            flat, mean.ravel(), (mean - truth).ravel(), weights.repeat(n_classes)
+        )
         variance = variance.reshape(m, n_classes)
         terms = np.array(
             [(mean - truth) ** 2 - variance / n_repeats, variance, truth * (1 - truth)]
         ).sum(axis=2)
         measured = np.einsum("ijk,ijk->ij", table, table) - 2 * _of_class(table, new) + 1
         by_point = np.array([*terms, terms.sum(axis=0), measured.mean(axis=0)])
-        by_repeat = measured.mean(axis=1)[None]
-        influence = leave_one_out(n_classes * squares, n_classes * products, by_repeat, None)
+        influence = leave_one_out(squares, products, (measured @ weights)[None])
         return scale * by_point, scale * influence
 
 
@@ -99,16 +103,18 @@ class ZeroOne(ClassifierDecomposition):
     variance_helps: float  # zero or negative: votes that stray to a likelier class
 
     @staticmethod
-    def split(table: Array, truth: Array, new: Array, seed: int) -> tuple[Array, Array]:
+    def split(
+        table: Array, truth: Array, new: Array, weights: Array, seed: int
+    ) -> tuple[Array, Array]:
         """Each field at each point, and influences whose length is the training sets' error."""
         n_repeats = len(table)
         measured = 1 - _of_class(table, new)
         by_point = np.array([*_vote_terms(table.mean(axis=0), truth), measured.mean(axis=0)])
         # The usual vote jumps from class to class, which a jackknife misses and a bootstrap sees.
         chances = np.full(n_repeats, 1 / n_repeats)
-        weights = np.random.default_rng(seed).multinomial(n_repeats, chances, N_RESAMPLES)
-        shares = np.tensordot(weights.astype(float), table, 1) / n_repeats
-        again = [*_vote_terms(shares, truth).mean(axis=2), weights @ measured.mean(1) / n_repeats]
+        counts = np.random.default_rng(seed).multinomial(n_repeats, chances, N_RESAMPLES)
+        shares = np.tensordot(counts.astype(float), table, 1) / n_repeats
+        again = [*_vote_terms(shares, truth) @ weights, counts @ (measured @ weights) / n_repeats]
         return by_point, influence_on_mean(np.array(again)) * np.sqrt(N_RESAMPLES)
 
 

@@ -5,39 +5,41 @@ tie goes to the loop.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
-from bvlab.classification.problem import ClassificationProblem
-from bvlab.models.linearity import kind
-from bvlab.routes.batches import default_except
-from bvlab.routes.loop import Refit
+from bvlab.routes.batches import is_plain_knn
 from bvlab.routes.task import Fitter, Task
 from bvlab.simulation import Fits, TrainingSets
 
-NAME = "neighbours"
 MOST_POINTS = 500  # past this, scikit-learn's search tree beats sorting every distance
 MOST_DISTANCES = 2**23  # held at once
 ROUNDING = 1e-12
 
 
-def covers(model: Any, task: Task) -> bool:
-    return (
-        kind(model) == "KNeighborsClassifier"
-        and task.n_train <= min(MOST_POINTS, MOST_DISTANCES / len(task.at))
-        and isinstance(model.n_neighbors, int | np.integer)
-        and int(model.n_neighbors) >= 1
-        and default_except(model, ["n_neighbors"])
-    )
+@dataclass(frozen=True, eq=False)
+class Neighbours:
+    """The route, for a problem with these ``labels``. It gives ``votes``, or else probabilities."""
+
+    labels: NDArray[Any]
+    votes: bool
+    NAME: str = "neighbours"
+
+    def covers(self, model: Any, task: Task) -> bool:
+        is_small = task.n_train <= min(MOST_POINTS, MOST_DISTANCES / len(task.at))
+        return is_small and is_plain_knn(model, "KNeighborsClassifier", task.n_train)
+
+    def prepare(self, models: Sequence[Any], task: Task) -> Fitter:
+        return _fitter(models, task, self.labels, self.votes)
 
 
-def prepare(
-    models: Sequence[Any], task: Task, problem: ClassificationProblem, votes: bool, refit: Refit
-) -> Fitter:
-    n_classes, ks = len(problem.labels), np.array([model.n_neighbors for model in models])
-    order = problem.labels.argsort()  # scikit-learn gives a drawn vote to the first label in order
+def _fitter(models: Sequence[Any], task: Task, labels: NDArray[Any], votes: bool) -> Fitter:
+    n_classes, ks = len(labels), np.array([model.n_neighbors for model in models])
+    order = labels.argsort()  # scikit-learn gives a drawn vote to the first label in order
     mask = 2 ** (n_classes - 1).bit_length() - 1
     cuts, places = np.unique(ks, return_inverse=True)
     inner = cuts[cuts < task.n_train]
@@ -55,7 +57,7 @@ def prepare(
             distances.sort()
             margin = (distances[:, inner] - distances[:, inner - 1]).min(initial=np.inf)
             if margin <= ROUNDING * mask * (reach + np.vecdot(X, X).max()):
-                tables[:, i] = [refit(m, sets[i : i + 1], task.at).predictions[0] for m in models]
+                tables[:, i] = [task.refit(m, sets[i : i + 1], task.at)[0][0] for m in models]
                 continue
             nearest = (bits[:, : cuts[-1]] & mask).T.astype(np.int16, order="C")
             for c in range(n_classes):

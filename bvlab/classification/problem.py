@@ -79,6 +79,16 @@ class ClassificationProblem:
         X = self.design.draw(self.n_train if n is None else n, rng).copy()
         return X, self.labels[draw_classes(self.probability_at(X), rng.random(len(X)))]
 
+    def draw_targets(self, X: Array, n_sets: int, rng: np.random.Generator) -> Array:
+        """As for ``Problem``, with each class as its position among the labels."""
+        truth = self.probability_at(X.reshape(-1, self.n_features)).reshape(*X.shape[:2], -1)
+        return draw_classes(truth, rng.random((n_sets, X.shape[1]))).astype(float)
+
+    def replace(self, **changes: Any) -> "ClassificationProblem":
+        """A problem like this one, but for the arguments given: ``problem.replace(n_train=50)``."""
+        same: dict[str, Any] = {"probability": self.probability, "labels": self.labels}
+        return ClassificationProblem(**same | self.design.arguments(changes))
+
     def __repr__(self) -> str:
         name = getattr(self.probability, "__name__", self.probability)
         return (

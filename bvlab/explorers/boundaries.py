@@ -23,7 +23,7 @@ def votes(
 ) -> Explorer:
     """One kNN fit beside the share of many fits' votes, for two features and two classes."""
     plane, rng = Plane(problem), np.random.default_rng(rng)
-    typical = problem.design.test_points(rng)
+    typical = problem.design.typical_points(rng)
     at, drawn = np.concatenate([plane.points, typical]), len(plane.points)
     study = sweep_classifier(
         KNeighborsClassifier, ks, problem, loss="0-1", n_repeats=n_repeats, at=at, rng=rng

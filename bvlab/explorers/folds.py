@@ -7,10 +7,11 @@ import numpy as np
 
 from bvlab import display, plots
 from bvlab.arrays import Array, Seed
-from bvlab.plots.results import looks_geometric
+from bvlab.driver import swept
+from bvlab.plots.general import looks_geometric
+from bvlab.points import choose_points
 from bvlab.problem import Problem
 from bvlab.simulation import TrainingSets
-from bvlab.studies import swept
 from bvlab.tuning import predict_without
 from bvlab.widgets.controls import choice, resample, slider
 from bvlab.widgets.explorer import Explorer, Scene
@@ -39,16 +40,19 @@ def cross_validation(
     labels, models, name = swept(make_model, values, None)
     rng, n = np.random.default_rng(rng), problem.n_train
     counts = {str(k): k for k in (2, 5, 10) if k < n} | {"leave one out": n}
-    test = problem.design.test_points(rng)
-    grid = np.linspace(test.min(), test.max(), GRID_POINTS)[:, None]
-    truth, noise = problem.truth_at(test), np.mean(problem.noise_sd_at(test) ** 2)
+    typical, test = (
+        problem.design.typical_points(rng),
+        choose_points(problem.design, None, rng.spawn(1)[0]),
+    )
+    grid = np.linspace(typical.min(), typical.max(), GRID_POINTS)[:, None]
+    truth, noise = problem.truth_at(test.at), problem.noise_sd_at(test.at) ** 2
 
     samples = [problem.sample(rng=rng) for _ in range(SAMPLES)]
     true_mse, done = [], {}
     for i, (X, y) in enumerate(samples):
         one_set = TrainingSets(X[None], y[None], rng.integers(2**31, size=1))
-        full = predict_without(models, one_set, [], test, fixed=True)[:, 0]
-        true_mse.append(np.mean((full - truth) ** 2, axis=1) + noise)
+        full = predict_without(models, one_set, [], test.at, fixed=True)[:, 0]
+        true_mse.append(((full - truth) ** 2 + noise) @ test.weights)
         order = rng.permutation(n)
         for label, k in counts.items():
             done[i, label] = _rounds(models, one_set, np.array_split(order, k), grid)

@@ -10,9 +10,11 @@ from bvlab.arrays import Array, Seed
 from bvlab.comparison import Comparison
 from bvlab.decomposition import Decomposition
 from bvlab.estimators import name_of
-from bvlab.plots.results import ceiling
+from bvlab.plots.general import ceiling
+from bvlab.points import choose_points
 from bvlab.problem import Problem
-from bvlab.studies import compare, sweep
+from bvlab.simulation import Streams, pinned
+from bvlab.studies import check_problem, compare, sweep
 from bvlab.widgets.controls import Control, slider
 from bvlab.widgets.explorer import Explorer, Scene
 
@@ -41,10 +43,10 @@ def explore(
     top = ceiling([max(_terms(result).y_range) for result in drawn.results])
 
     def draw(count: int, value: Any = drawn.labels[0]) -> Scene:
-        result, average = drawn[value], scored[value]
+        result = drawn[value]
         left = _fits(result, count).but(ylim=fit_limits)
         right = _terms(result).but(ylim=(0, top), title=f"From all {n_repeats:,} fits")
-        return Scene([left, right], f"Averaged over the test points: {_sum(average)}")
+        return Scene([left, right], _caption(result, scored[value]))
 
     counts = [count for count in (1, 2, 5, 20, 60) if count <= n_repeats]
     controls["count"] = slider("fits shown", counts, counts[:4][-1])
@@ -65,8 +67,8 @@ def one_point(
 
     The arguments are those of ``explore``. The problem must have one feature.
     """
-    if problem.n_features != 1:
-        raise ValueError(f"one_point needs one feature, not {problem.n_features}. Try bv.explore.")
+    if (n_features := getattr(problem, "n_features", 1)) != 1:
+        raise ValueError(f"one_point needs one feature, not {n_features}. Try bv.explore.")
     drawn, _, controls = _simulate(model, problem, values, name, n_repeats, rng)
     points = drawn.results[0].points
     fit_limits = _fit_limits(drawn)
@@ -109,18 +111,23 @@ def _simulate(
     rng: Seed,
 ) -> tuple[Comparison, Comparison, dict[str, Control]]:
     """The same fits on a grid to draw and at the problem's test points, and the values' slider."""
-    options: dict[str, Any] = {"n_repeats": n_repeats, "rng": rng}
-    on_a_line = getattr(problem, "n_features", None) == 1
-    if on_a_line:
-        test = problem.design.test_points(np.random.default_rng(0))
-        options["at"] = np.append(np.linspace(test.min(), test.max(), GRID_POINTS), test)
+    if isinstance(values, Problem):  # the order that sweep takes them in
+        problem, values = values, problem
+    check_problem(problem)
+    rng = pinned(rng)
+    typical = problem.design.typical_points(np.random.default_rng(rng))
+    if problem.n_features == 1:
+        typical = np.linspace(typical.min(), typical.max(), GRID_POINTS)[:, None]
+    test = choose_points(problem.design, None, Streams.of(rng).test_points, problem.truth_at)
+    drawn = typical[:GRID_POINTS]
+    options: dict[str, Any] = {"n_repeats": n_repeats, "rng": rng, "at": test.after(drawn)}
     if values is None:
         study, controls = compare({name_of(model): model}, problem, **options), {}
     else:
         study = sweep(model, values, problem, name=name, **options)
         controls = {"value": slider(study.name, study.labels)}
-    first = np.arange(len(study.results[0].points.at)) < GRID_POINTS
-    return study.restrict(first), study.restrict(~first) if on_a_line else study, controls
+    first = np.arange(len(drawn) + len(test.at)) < len(drawn)
+    return study.restrict(first), study.restrict(~first), controls
 
 
 def _table(result: Decomposition) -> Array:
@@ -157,10 +164,23 @@ def _terms(result: Decomposition) -> plots.Panel:
     return plots.Panel(marks, "true value f(x)", "squared error")
 
 
+def _caption(drawn: Decomposition, scored: Decomposition) -> str:
+    """The terms over the problem's test points, but first those of the picture, if they differ."""
+    is_fixed = scored.problem.design.X is not None
+    where = f"the {scored.problem.n_train} training x" if is_fixed else "all x"
+    if scored.points.at.shape[1] > 1 or 0.8 <= drawn.test_mse / (scored.test_mse or 1) <= 1.25:
+        return f"Averaged over {where}: {_sum(scored)}"
+    return f"Along the curves: {_sum(drawn)}. Over {where}, test MSE is {scored.test_mse:.3g}."
+
+
 def _sum(result: Decomposition) -> str:
-    bias2 = "≈ 0" if result.rounded("bias2") == "≈ 0" else f"{result.bias2:.3g}"
+    def term(name: str) -> str:
+        text = result.rounded(name)
+        is_nothing = text in ("0", "≈ 0") and getattr(result, name) != 0
+        return "≈ 0" if is_nothing else f"{getattr(result, name):.3g}"
+
     wild = " (a few wild fits dominate these)" if result.unstable else ""
     return (
-        f"bias² {bias2} + variance {result.variance:.3g} + noise {result.noise:.3g} "
-        f"= test MSE {result.test_mse:.3g}{wild}"
+        f"bias² {term('bias2')} + variance {term('variance')} + noise {term('noise')} "
+        f"= test MSE {term('test_mse')}{wild}"
     )

@@ -7,9 +7,10 @@ import numpy as np
 
 from bvlab import plots
 from bvlab.arrays import Seed
+from bvlab.driver import swept
 from bvlab.own_data import compare_data
 from bvlab.plots import stacks
-from bvlab.plots.results import ceiling
+from bvlab.plots.general import ceiling
 from bvlab.results import Results
 from bvlab.widgets.controls import choice, slider
 from bvlab.widgets.explorer import Explorer, Scene
@@ -34,7 +35,11 @@ def diagnose(
     the values. Other options, such as ``groups``, go to ``compare_data``.
     """
     control = slider(name, values)
-    models = {(f, v): make(v) for f, make in families.items() for v in control.values}
+    models = {
+        (family, value): model
+        for family, make in families.items()
+        for value, model in zip(*swept(make, control.values, name)[:2], strict=True)
+    }
     options |= {"n_rounds": n_rounds, "rng": int(np.random.default_rng(rng).integers(2**63))}
     largest = compare_data(models, X, y, **options)
     smaller = [max(round(share * largest.first.n_train), 2) for share in SHARES]

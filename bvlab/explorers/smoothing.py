@@ -36,7 +36,7 @@ def smoothers(
         raise ValueError("smoothers needs problems with one feature. Try bv.explore.")
 
     rng = np.random.default_rng(rng)
-    test = np.concatenate([problem.design.test_points(rng) for problem in designs.values()])
+    test = np.concatenate([problem.design.typical_points(rng) for problem in designs.values()])
     grid, seed = np.linspace(test.min(), test.max(), GRID_POINTS), int(rng.integers(2**63))
     studies = {
         (name, design): sweep(make, settings[name], problem, n_repeats=n_repeats, at=grid, rng=seed)

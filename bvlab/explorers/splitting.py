@@ -7,7 +7,7 @@ from sklearn.utils.validation import check_X_y
 
 from bvlab import plots
 from bvlab.arrays import Array, Seed
-from bvlab.plots.results import ceiling
+from bvlab.plots.general import ceiling
 from bvlab.widgets.controls import resample, slider
 from bvlab.widgets.explorer import Explorer, Scene
 

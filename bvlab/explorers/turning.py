@@ -43,7 +43,7 @@ def overfitting(problem: Problem, *, rng: Seed = 0) -> Explorer:
             f"overfitting needs one feature, not {problem.n_features}. Try bv.explore."
         )
     generator = np.random.default_rng(rng)
-    points = problem.design.test_points(generator)
+    points = problem.design.typical_points(generator)
     grid = np.linspace(points.min(), points.max(), GRID_POINTS)[:, None]
     noise_sd = float(np.sqrt(np.mean(problem.noise_sd_at(grid) ** 2)))
     if noise_sd == 0:

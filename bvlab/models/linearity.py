@@ -72,7 +72,15 @@ def features(transformers: list[Any], X: Array, points: Array, seed: int = 0) ->
 def why_not_linear(model: Any, X: Array) -> str:
     """Why ``model`` is not known to be a linear smoother on the design ``X``; "" if it is one."""
     transformers, final = split(model)
-    return _about_model(final) or _about_transformers(transformers, X)
+    if reason := _about_model(final) or _about_transformers(transformers, X):
+        return reason
+    if kind(final) == "Ridge" and final.alpha < 1e-6:
+        table = np.asarray(features(transformers, X, X)[0])
+        table = table - final.fit_intercept * table.mean(axis=0)
+        sizes = np.linalg.svd(table, compute_uv=False) ** 2
+        if sizes[0] > 1e13 * (sizes[-1] + final.alpha):
+            return "with so little penalty its equations are singular, and rounding error decides"
+    return ""
 
 
 def _about_model(model: Any) -> str:

@@ -9,8 +9,9 @@ Arrays have a row per spline, or one row that all share, and x is sorted along i
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -45,14 +46,17 @@ def smooth(x: Array, y: Array, w: Array, lam: Array) -> Smoothed:
 
 @cache
 def _compiled_filter() -> Callable[..., None]:
-    try:
-        from numba import njit
-    except ImportError:
-        return _filter
-    try:
-        return njit(cache=True)(_filter)
-    except RuntimeError:  # there is nowhere to write the cache
-        return njit(_filter)
+    # Failing those, there is no numba, or it can no longer compile this.
+    for cached in (True, False):  # there may be nowhere to write the cache
+        with suppress(Exception):
+            from numba import njit
+
+            compiled: Any = njit(cache=cached)(_filter)
+            compiled(
+                *np.ones((3, 1, 3)).cumsum(axis=2), np.ones(1), *np.ones((2, 1, 3)), np.ones(1)
+            )
+            return compiled
+    return _filter
 
 
 def _filter(

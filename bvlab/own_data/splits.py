@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bvlab.arrays import whole_number
+from bvlab.arrays import Array, whole_number
 from bvlab.own_data.table import Rows, Table
 
 N_FOLDS = 5
@@ -15,18 +17,35 @@ FEWEST_ROWS = 2  # in a training set
 
 @dataclass(frozen=True)
 class Parts:
-    """Training sets as row numbers, one deal after another. ``parts[2:5]`` is some of them."""
+    """Training sets as row numbers, one deal after another. They stand in for ``TrainingSets``."""
 
     table: Table
     test: Rows  # the fold that they are scored on
     rows: list[Rows]
     seeds: NDArray[np.int64]
+    at = None
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def __getitem__(self, some: slice) -> "Parts":
-        return Parts(self.table, self.test, self.rows[some], self.seeds[some])
+    def __getitem__(self, some: Any) -> "Parts":
+        rows = [self.rows[i] for i in np.arange(len(self))[some]]
+        return Parts(self.table, self.test, rows, self.seeds[some])
+
+    @cached_property
+    def X(self) -> Array:
+        assert self.table.coded is not None
+        return self.table.coded.X.take(self.rows, axis=0)
+
+    @cached_property
+    def y(self) -> Array:
+        return self.table.y.take(self.rows)
+
+    def points(self, shared: Array) -> Array:
+        return shared
+
+    def as_given(self, i: int, shared: Array) -> tuple[Any, Any, Any]:
+        return self.table.rows(self.rows[i]), self.table.y[self.rows[i]], self.table.rows(self.test)
 
 
 class Splits:
@@ -38,7 +57,9 @@ class Splits:
         self.n_rounds = whole_number(n_rounds, "n_rounds", 2, " A standard error needs several.")
         self.unit_of_row = np.arange(len(table)) if table.groups is None else table.groups
         self.n_units = int(self.unit_of_row.max()) + 1
-        self.units = "rows" if table.groups is None else "groups"
+        self.units = (
+            "rows" if table.groups is None else "different rows" if table.only_copies else "groups"
+        )
 
         rows_per_unit = len(table) / self.n_units
         self.units_per_part = self.n_units * (N_FOLDS - 1) // N_FOLDS // self.n_parts
@@ -81,4 +102,6 @@ class Splits:
     def _rows_of(self, units: Rows) -> Rows:
         if self.table.groups is None:
             return units
-        return np.flatnonzero(np.isin(self.unit_of_row, units))
+        is_dealt = np.zeros(self.n_units, bool)
+        is_dealt[units] = True
+        return np.flatnonzero(is_dealt[self.unit_of_row])

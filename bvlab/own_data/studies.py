@@ -10,12 +10,13 @@ from bvlab.classification.fitting import classifies, require_probabilities
 from bvlab.estimators import check_named, check_neighbours, instance, name_of, parts, require_finite
 from bvlab.memory import require_room
 from bvlab.own_data.fitting import fit_folds, weight_keyword
+from bvlab.own_data.misuse import refuse_misuse
 from bvlab.own_data.splits import FEWEST_ROWS, Splits
 from bvlab.own_data.table import Table, read
 from bvlab.own_data.terms import DataDecomposition, Tally
 from bvlab.progress import Progress
 from bvlab.results import Results
-from bvlab.routes import check_engine
+from bvlab.routes.plan import check_options
 
 N_ROUNDS = 20
 N_SIZES = 6
@@ -41,7 +42,7 @@ def decompose_data(
     ``n_parts`` training sets that share no row. The result describes training sets of that size,
     ``n_train``: by default 40% of the table. Rows with the same value in ``groups`` stay together.
     ``sample_weight`` weights both the fits and the scores. A classifier gets its Brier score split.
-    Rows, or groups, must be independent of each other, which rows in time order seldom are.
+    Copies of a row stay together too. The result's ``note`` says if the rows' order matters.
 
     >>> from sklearn.datasets import load_diabetes
     >>> from sklearn.linear_model import LinearRegression
@@ -49,7 +50,7 @@ def decompose_data(
     >>> line.n_train, line.bias2_plus_noise > 10 * line.variance
     (176, True)
     """
-    table = _read({"": model}, X, y, groups, sample_weight, engine)
+    table = _read({"": model}, X, y, groups, sample_weight)
     return _study([model], [Splits(table, n_parts, n_rounds, n_train)], rng, n_jobs, engine)[0]
 
 
@@ -68,7 +69,7 @@ def compare_data(
     engine: str = "auto",
 ) -> Results[DataDecomposition]:
     """``decompose_data`` for each model in ``{name: model}``, on the same splits."""
-    table = _read(models, X, y, groups, sample_weight, engine)
+    table = _read(models, X, y, groups, sample_weight)
     splits = Splits(table, n_parts, n_rounds, n_train)
     results = _study(list(models.values()), [splits], rng, n_jobs, engine)
     return Results(list(models), results, "model")
@@ -92,7 +93,7 @@ def learning_curve_data(
 
     By default there are six sizes, up to the largest that the table allows.
     """
-    table = _read({"": model}, X, y, groups, sample_weight, engine)
+    table = _read({"": model}, X, y, groups, sample_weight)
     if sizes is None:
         most = Splits(table, n_parts, n_rounds, None).n_train
         ks = [getattr(part, "n_neighbors", None) or 0 for part in parts(instance(model))]
@@ -106,12 +107,9 @@ def learning_curve_data(
     return Results(list(by_size), results, "n_train")
 
 
-def _read(
-    models: Mapping[Any, Any], X: Any, y: Any, groups: Any, sample_weight: Any, engine: str
-) -> Table:
+def _read(models: Mapping[Any, Any], X: Any, y: Any, groups: Any, sample_weight: Any) -> Table:
     """The table, once it is clear that the models can be judged on it."""
     check_named(models)
-    check_engine(engine)
     kinds = {classifies(model) for model in models.values()}
     if len(kinds) > 1:
         raise TypeError(
@@ -123,13 +121,17 @@ def _read(
             require_probabilities(model)
         if sample_weight is not None:
             weight_keyword(instance(model))
-    return read(X, y, groups, sample_weight, classes=kinds.pop())
+    table = read(X, y, groups, sample_weight, classes=kinds.pop())
+    with table.advising():
+        refuse_misuse(list(models.values()), table)
+    return table
 
 
 def _study(
     models: Sequence[Any], designs: Sequence[Splits], rng: Seed, n_jobs: int | None, engine: str
 ) -> list[DataDecomposition]:
     """A result for each model under each way to split one table, all from the same shuffles."""
+    check_options(engine, n_jobs)
     first, table = designs[0], designs[0].table
     for model in models:
         check_neighbours(instance(model), min(splits.n_train for splits in designs))
@@ -140,13 +142,12 @@ def _study(
         "Lower n_rounds, or use a sample of the rows.",
     )
     seed = int(np.random.default_rng(rng).integers(2**63))
-    numbers = table.numbers() if engine == "auto" else None
     results = []
     with Progress(len(models) * len(designs) * first.n_fits) as progress:
         for splits in designs:
             tallies, routes = [Tally(splits) for _ in models], {}
             with table.advising():
-                found = fit_folds(models, splits, seed, numbers, n_jobs, progress)
+                found = fit_folds(models, splits, seed, engine == "auto", n_jobs, progress)
                 for i, route, test, predictions in found:
                     require_finite(predictions, models[i])
                     tallies[i].add(test, predictions)

@@ -26,7 +26,7 @@ class Plane:
                 "Try bvlab.classification.wave()."
             )
         self.labels = problem.labels
-        typical = problem.design.test_points(np.random.default_rng(0))
+        typical = problem.design.typical_points(np.random.default_rng(0))
         self.xlim, self.ylim = (limits([column], margin=0.005) for column in typical.T)
         self.x, self.y, self.points = self._grid(size)
         x, y, points = self._grid(FINE)

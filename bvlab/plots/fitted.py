@@ -37,7 +37,7 @@ def fit(
     if not seen and problem is None:
         raise ValueError("There is nothing to set the range of x. Give train=, test= or problem=.")
     if problem and not seen:
-        seen = [problem.design.test_points(np.random.default_rng(0))]
+        seen = [problem.design.typical_points(np.random.default_rng(0))]
     low, high = options.get("xlim") or limits(seen, margin=0)
     grid = np.linspace(low, high, 400)[:, None]
 

@@ -7,6 +7,7 @@ name is a label, and takes the next free look. Other options are those of ``Pane
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import cycle
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -102,3 +103,22 @@ def bars(
     panel = Panel(marks + errors, "", "", xlim=(-0.7, len(x) - 0.3), xticks=names).but(**options)
     low, high = panel.y_range
     return from_zero(panel) if low > -0.07 * high else panel
+
+
+def is_sweep(labels: Sequence[Any]) -> bool:
+    """Whether the labels are numbers that can stand along an axis."""
+    return len(labels) > 1 and all(
+        isinstance(label, Real) and not isinstance(label, bool) for label in labels
+    )
+
+
+def looks_geometric(x: ArrayLike) -> bool:
+    """Whether values crowd at the low end, as 1, 10, 100 do, and so need a log scale."""
+    x = np.asarray(x, dtype=float)
+    return bool(x.min() > 0 and x.max() >= 20 * x.min() and np.median(x) < 0.25 * x.max())
+
+
+def ceiling(errors: ArrayLike) -> float:
+    """A top for an axis of errors: above them all, unless some dwarf the typical one."""
+    errors = np.asarray(errors, dtype=float)
+    return 1.08 * float(min(errors.max(), max(4 * errors.min(), 2 * np.quantile(errors, 0.4)))) or 1

@@ -1,16 +1,16 @@
 """Pictures of decompositions."""
 
 from collections.abc import Sequence
-from numbers import Real
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from bvlab.comparison import Comparison
 from bvlab.decomposition import UNIT, Decomposition
-from bvlab.plots.general import bars, curves, from_zero
+from bvlab.plots import stacks
+from bvlab.plots.general import bars, ceiling, curves, from_zero, is_sweep, looks_geometric
 from bvlab.plots.panel import Panel
+from bvlab.results import Result, Results
 
 SERIES = {
     "bias2": "bias2",
@@ -21,8 +21,10 @@ SERIES = {
 }
 
 
-def terms(result: Decomposition, **options: Any) -> Panel:
+def terms(result: Result, **options: Any) -> Panel:
     """Bias², variance and noise along x; one bar each if x is not a line of points."""
+    if not isinstance(result, Decomposition):
+        return stacks.terms(result, **options)
     points = result.points
     options = {"ylabel": UNIT} | options
     if points.at.shape[1] > 1 or len(points.at) < 3:
@@ -30,14 +32,18 @@ def terms(result: Decomposition, **options: Any) -> Panel:
         heights = {name: [max(getattr(result, name), 0)] for name in names}
         errors = {name: [getattr(result.se, name)] for name in names}
         return bars([result.model], heights, se=errors, **options)
+    # The far tails count in the average, but would flatten the picture.
     order = np.argsort(points.at[:, 0])
+    below = np.cumsum(points.test.weights[order])
+    if points.test.outermost is not None:
+        order = order[(below > 0.0025) & (below < 0.9975)]
     series = {name: getattr(points, name)[order] for name in ("noise", "variance", "bias2")}
     options.setdefault("xlabel", "x")
     return from_zero(curves(points.at[order], series, markers=False, **options))
 
 
 def tradeoff(
-    comparison: Comparison,
+    comparison: Results,
     shown: Sequence[str] = ("bias2", "variance", "noise", "test_mse"),
     **options: Any,
 ) -> Panel:
@@ -46,6 +52,8 @@ def tradeoff(
     Unless ``ylim`` or ``ylog`` is given, a wild model runs off the top, so that the turn stays
     visible.
     """
+    if not isinstance(comparison, Comparison):
+        return stacks.compared(comparison, **options)
     table, labels = comparison.table, comparison.labels
     options = {"xlabel": comparison.name, "ylabel": UNIT} | options
     if not is_sweep(labels):
@@ -59,22 +67,3 @@ def tradeoff(
     series = {SERIES[name]: table[name].clip(lower=0) for name in shown}
     errors = {SERIES["test_mse"]: table["test_mse_se"]}
     return curves(x, series, se=errors, **{"xlog": looks_geometric(x)} | options)
-
-
-def is_sweep(labels: Sequence[Any]) -> bool:
-    """Whether the labels are numbers that can stand along an axis."""
-    return len(labels) > 1 and all(
-        isinstance(label, Real) and not isinstance(label, bool) for label in labels
-    )
-
-
-def looks_geometric(x: ArrayLike) -> bool:
-    """Whether values crowd at the low end, as 1, 10, 100 do, and so need a log scale."""
-    x = np.asarray(x, dtype=float)
-    return bool(x.min() > 0 and x.max() >= 20 * x.min() and np.median(x) < 0.25 * x.max())
-
-
-def ceiling(errors: ArrayLike) -> float:
-    """A top for an axis of errors: above them all, unless some dwarf the typical one."""
-    errors = np.asarray(errors, dtype=float)
-    return 1.08 * float(min(errors.max(), max(4 * errors.min(), 2 * np.quantile(errors, 0.4)))) or 1

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from bvlab.plots.general import bars, curves, from_zero
+from bvlab.plots.general import bars, ceiling, curves, from_zero, is_sweep, looks_geometric
 from bvlab.plots.marks import hline
 from bvlab.plots.panel import Panel
-from bvlab.plots.results import ceiling, is_sweep, looks_geometric
 from bvlab.results import Result, Results
 
 ROLES = {

@@ -14,7 +14,7 @@ from sklearn.preprocessing import PolynomialFeatures
 
 from bvlab.arrays import Array
 from bvlab.models.linearity import kind, split
-from bvlab.routes.batches import default_except, in_batches, settle
+from bvlab.routes.batches import default_except, in_batches, on_plane, settle
 from bvlab.routes.task import Fitter, Task
 from bvlab.simulation import Fits, TrainingSets
 
@@ -74,6 +74,7 @@ def prepare(models: Sequence[Any], task: Task) -> Fitter:
 
 def _fitter(recipe: Recipe, models: list[Any], task: Task) -> Fitter:
     alphas = np.array([getattr(split(model)[1], "alpha", 0) for model in models], dtype=float)
+    is_ridge = np.array([kind(split(model)[1]) == "Ridge" for model in models])
     expand = np.asarray
     if recipe.degree > 1:  # a constant column is of no use beside an intercept
         expand = PolynomialFeatures(recipe.degree, include_bias=False).fit(task.at).transform
@@ -97,9 +98,15 @@ def _fitter(recipe: Recipe, models: list[Any], task: Task) -> Fitter:
         slopes /= scale.mT
         offsets = level - centre @ slopes
         doubtful = flat | ~(condition < WORST_CONDITION)
+        if (
+            X.shape[2] > n - recipe.intercept
+        ):  # Ridge then solves singular equations, and may not notice
+            doubtful |= is_ridge & (
+                alphas * WORST_CONDITION < np.einsum("sij,sij->s", X, X)[:, None]
+            )
         results = []
         for i, model in enumerate(models):
-            fits = Fits(slopes[..., i].copy() @ at.T + offsets[..., i], train_mse[:, i])
+            fits = Fits(on_plane(slopes[..., i], offsets[..., i], sets.points(at)), train_mse[:, i])
             results.append(settle(fits, doubtful[:, i], model, sets, task.at))
         return results
 

@@ -9,8 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from bvlab.models.linearity import kind
-from bvlab.routes.batches import default_except, in_batches, settle
+from bvlab.routes.batches import in_batches, is_plain_knn, settle
 from bvlab.routes.task import Fitter, Task
 from bvlab.simulation import Fits, TrainingSets
 
@@ -19,13 +18,7 @@ ROUNDING = 32 * np.finfo(float).eps
 
 
 def covers(model: Any, task: Task) -> bool:
-    return (
-        kind(model) == "KNeighborsRegressor"
-        and task.n_features == 1
-        and isinstance(model.n_neighbors, int | np.integer)
-        and 1 <= int(model.n_neighbors) <= task.n_train
-        and default_except(model, ["n_neighbors"])
-    )
+    return task.n_features == 1 and is_plain_knn(model, "KNeighborsRegressor", task.n_train)
 
 
 def prepare(models: Sequence[Any], task: Task) -> Fitter:

@@ -1,14 +1,25 @@
 """What a route is told about a job, and what it must offer."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any, Protocol, TypeAlias
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from bvlab.arrays import Array
-from bvlab.simulation import Fits, TrainingSets
+from bvlab.simulation import Fits, TrainingSets, refit
 
 # Fits every model of a group to one block of training sets; a result per model, in order.
 Fitter: TypeAlias = Callable[[TrainingSets], list[Fits]]
+Refit: TypeAlias = Callable[[Any, Any, Any], Fits]  # a model, some training sets, the test points
+
+
+class Columns(NamedTuple):
+    """A real table's columns. Routes get a text as its place among the column's sorted values."""
+
+    names: list[Any]
+    text: list[bool]
+
+    def only(self, places: list[int]) -> "Columns":
+        return Columns([self.names[i] for i in places], [self.text[i] for i in places])
 
 
 @dataclass(frozen=True)
@@ -22,6 +33,10 @@ class Task:
     n_jobs: int | None = None  # None leaves it to the route
     # A slow route may report fits (one model on one set) from inside a block, in the main thread.
     advance: Callable[[int], None] = lambda n_fits: None
+    refit: Refit = refit  # the loop's own step: real tables and classifiers bring theirs
+    columns: Columns | None = None
+    scores_training: bool = True  # whether anyone will read the training MSE
+    trials: dict[Any, Any] = field(default_factory=dict)  # what need be found out only once
 
     @property
     def n_features(self) -> int:
@@ -29,9 +44,10 @@ class Task:
 
 
 class Route(Protocol):
-    """A module that gives the loop's answer for the models that it covers."""
+    """A module, or an object, that gives the loop's answer for the models that it covers."""
 
-    NAME: str
+    @property
+    def NAME(self) -> str: ...
 
     def covers(self, model: Any, task: Task) -> bool:
         """Whether this exact type, with these parameters, is known to the route."""

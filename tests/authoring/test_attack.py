@@ -63,11 +63,11 @@ WEAK = {
         "np.sort(a) becomes a",
         ("rng.normal(size=5)", ""),
     ),
-    "a symmetric table": (
-        ("a", "return a.var(axis=0).mean()"),
-        ("(lambda a: a + a.T * (rng.random() < 0.9))(rng.normal(size=(3, 3)))", "n_cases=2"),
-        "axis=",
-        ("rng.normal(size=(3, 3))", ""),
+    "too few cases": (
+        ("x", "return x if x < 9 else 2 * x"),
+        ("rng.uniform(0, 10)", "n_cases=2"),
+        "else 2 * x becomes x",
+        ("rng.uniform(7, 11)", "n_cases=30"),
     ),
     "a loose simulation": (
         ("sd, n, rng", LOOP),

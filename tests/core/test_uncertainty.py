@@ -6,6 +6,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.neighbors import KNeighborsRegressor
 
 import bvlab as bv
+from bvlab import points
 from bvlab.decomposition import Repeats, summarise
 
 TERMS = ["bias2", "variance", "test_mse", "measured_test_mse", "train_mse"]
@@ -22,7 +23,9 @@ def test_closed_form_is_the_jackknife(n, m, seed):
     at = rng.normal(size=(m, 1))
     table = rng.normal(size=m) + rng.exponential(size=(n, m))
     repeats = Repeats(table, rng.random(n), rng.random(n))
-    result = summarise(repeats, bv.problems.sine(), at, sampled=False, model="", engine="")
+    result = summarise(
+        repeats, bv.problems.sine(), points.TestPoints.equal(at), model="", engine=""
+    )
 
     def terms(rows):
         variance = rows.var(axis=0, ddof=1).mean()

@@ -19,7 +19,6 @@ from bvlab.course import Course, CourseError
 from bvlab.teach.build import build
 from bvlab.teach.exercises.attack import attack
 from bvlab.teach.exercises.encoding import definition
-from bvlab.teach.exercises.question import is_simulation
 from bvlab.teach.exercises.sets import load_set, recognise, run_cell
 from bvlab.teach.exercises.student_copy import stub
 from bvlab.teach.exercises.verify import verify
@@ -122,7 +121,7 @@ def test_copying_the_self_checks_values_earns_nothing(sealed):
 
 def test_marks_are_fair_on_unseen_inputs(sealed):
     for question, rubric in sealed:
-        n_seeds = int(os.environ.get("BVLAB_SEEDS", 2 if is_simulation(rubric) else 10))
+        n_seeds = int(os.environ.get("BVLAB_SEEDS", 2 if rubric.is_simulation else 10))
         for seed in range(100, 100 + n_seeds) if rubric.inputs else []:
             try:
                 right_ways = replace(question, mistakes=[])

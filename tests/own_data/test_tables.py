@@ -91,10 +91,10 @@ def test_text_gaps_and_columns_by_name():
     result = run(make_pipeline(make_column_transformer(*steps), Ridge()), birds, mass)
     assert 0 < result.variance < result.bias2_plus_noise < mass.var() / 2
     pd.testing.assert_frame_equal(birds, before)
-    with pytest.raises(ValueError) as error:
+    with pytest.raises(ValueError, match="Column 'species' holds text.*OneHotEncoder"):
         run(LINE, birds, mass)
-    assert "text in ['species', 'sex']" in error.value.__notes__[-2]
-    assert "gaps in ['flipper_length_mm', 'sex']" in error.value.__notes__[-1]
+    with pytest.raises(ValueError, match=r"gaps in \['flipper_length_mm'\].*SimpleImputer"):
+        run(LINE, birds[["flipper_length_mm"]], mass)
 
 
 def test_models_that_take_gaps_text_or_mixed_lists_get_them():

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
+from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
 from sklearn.feature_selection import SelectKBest, f_regression
@@ -52,8 +53,8 @@ def one_feature(draw, fixed=None):
 
 def assert_as_loop(models, problem, route, *, at=None, seed=0, n_repeats=4, tolerance=1e-9):
     options = {"n_repeats": n_repeats, "at": at, "rng": seed, "n_jobs": 1}
-    fast = bv.compare(dict(enumerate(models)), problem, **options)
-    slow = bv.compare(dict(enumerate(models)), problem, engine="loop", **options)
+    fast = bv.compare(dict(enumerate(map(clone, models))), problem, **options)
+    slow = bv.compare(dict(enumerate(map(clone, models))), problem, engine="loop", **options)
     for ours, loop in zip(fast.results, slow.results, strict=True):
         assert ours.engine == route
         size = abs(loop.predictions).max(axis=1, keepdims=True) + 1

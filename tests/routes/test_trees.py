@@ -25,6 +25,7 @@ from sklearn.tree import ExtraTreeRegressor
 
 import bvlab as bv
 from bvlab.routes import trees
+from bvlab.routes.plan import Plan
 from bvlab.routes.task import Task
 from bvlab.simulation import TrainingSets, refit
 
@@ -319,7 +320,8 @@ def test_an_invalid_option_gets_scikit_learns_error(model, named):
 def test_gaps_in_x_follow_scikit_learns_rules():
     sets, at = data(40, 2)
     sets.X[:, ::5, 0] = np.nan
-    assert_same(Tree(), sets, at)
+    [found] = Plan([Tree(random_state=0)], Task(at, 40, len(sets)), [trees]).fit(sets)
+    assert_allclose(found.predictions, refit(Tree(), sets, at).predictions)
 
 
 SCRIPT = """

@@ -4,20 +4,19 @@ Models that differ only in their number of trees cost one run of the largest. Ch
 differently from scikit-learn, so a random model agrees with the loop in distribution only.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections.abc import Iterator, Sequence
 from math import log2
 from threading import Event
 from typing import Any
 
 import numpy as np
-from joblib import effective_n_jobs
 from numpy.typing import NDArray
 
 from bvlab.arrays import Array
+from bvlab.routes.batches import has_numba, on_threads
 from bvlab.routes.task import Fitter, Task
 from bvlab.routes.trees.recipe import Recipe, n_trees, recipe_of
-from bvlab.simulation import Fits, TrainingSets, refit
+from bvlab.simulation import Fits, TrainingSets
 
 NAME = "trees"
 STEPS_PER_CALL = 2e7  # some hundredths of a second, after which an interrupt is noticed
@@ -30,7 +29,7 @@ def covers(model: Any, task: Task) -> bool:
         return False
     # Every feature is sorted first, which on a large table pays only if each is used a few times.
     looks = n_trees(model) * recipe.features_per_split * _levels(recipe)
-    return (3 * task.n_features - looks) * task.n_train < 100_000 and _has_numba()
+    return (3 * task.n_features - looks) * task.n_train < 100_000 and has_numba()
 
 
 def prepare(models: Sequence[Any], task: Task) -> Fitter:
@@ -42,11 +41,12 @@ def prepare(models: Sequence[Any], task: Task) -> Fitter:
     # A sweep over sizes pauses at each one anyway, so it takes more sets at a time.
     steps = max(_steps(recipe, task) * max(sizes) / len(sizes) for recipe, sizes in runs.items())
     sets_per_share = max(1, int(STEPS_PER_CALL / steps))
-    n_threads = effective_n_jobs(-1 if task.n_jobs is None else task.n_jobs)
 
     def fit(sets: TrainingSets) -> list[Fits]:
-        if not (_fits_float32(sets.X) and _fits_float32(task.at) and np.isfinite(sets.y).all()):
-            return [refit(model, sets, task.at) for model in models]
+        if not (
+            _fits_float32(sets.X) and _fits_float32(sets.points(task.at)) and _is_clear(sets.y)
+        ):
+            raise ValueError("Only scikit-learn knows what its trees make of these numbers.")
         fits = [Fits(np.empty((len(sets), len(task.at))), np.empty(len(sets))) for _ in models]
         stop = Event()
 
@@ -60,10 +60,12 @@ def prepare(models: Sequence[Any], task: Task) -> Fitter:
             return len(sets[some]) * len(models)
 
         # An empty run compiles the builder here, where it can be interrupted.
-        list(Grower(sets[:0], task.at).grow(next(iter(runs)), [1], 1, stop))
-        most = min(sets_per_share, -(-len(sets) // n_threads))
-        shares = [slice(start, start + most) for start in range(0, len(sets), most)]
-        _on_threads(fill, shares, n_threads, task.advance, stop)
+        list(
+            Grower(TrainingSets(sets.X[:0], sets.y[:0], sets.seeds[:0]), task.at).grow(
+                next(iter(runs)), [1], 1, stop
+            )
+        )
+        on_threads(fill, len(sets), sets_per_share, task, stop)
         return fits
 
     return fit
@@ -80,8 +82,11 @@ class Grower:
             self.y = np.take_along_axis(self.y, self.orders[:, 0], axis=1)
             self.X.sort()
             self.orders[:] = np.arange(self.y.shape[1])
-        by_x = at[:, 0].argsort()
-        self.at, self.places = np.array(at[by_x].T, np.float32, order="C"), by_x.argsort()
+        self.at = np.array(sets.points(at).reshape(-1, *at.shape).mT, np.float32, order="C")
+        self.places = None  # where each test point went, if they were sorted
+        if at.shape[1] == 1:
+            self.places = self.at[:, 0].argsort().argsort()
+            self.at.sort()
 
     def grow(
         self, recipe: Recipe, sizes: list[int], stride: int, stop: Event
@@ -91,7 +96,7 @@ class Grower:
 
         n_sets, d, n = self.X.shape
         level = self.y.mean(axis=1, keepdims=True) if recipe.boosted else np.zeros((n_sets, 1))
-        fitted, predicted = level.repeat(n, axis=1), level.repeat(len(self.places), axis=1)
+        fitted, predicted = level.repeat(n, axis=1), level.repeat(self.at.shape[2], axis=1)
         arrays = self.X, self.orders, self.y, self.seeds, self.at, fitted, predicted, Room.of(n, d)
         for grown, size in zip([0, *sizes], sizes, strict=False):
             for first in range(grown, size, stride):
@@ -100,7 +105,9 @@ class Grower:
                 add_trees(recipe, first, min(first + stride, size), *arrays)
             divisor = 1 if recipe.boosted else size
             residuals = self.y - fitted / divisor
-            predictions = predicted.take(self.places, axis=1) / divisor
+            predictions = predicted / divisor
+            if self.places is not None:
+                predictions = np.take_along_axis(predictions, self.places, axis=1)
             yield size, Fits(predictions, np.vecdot(residuals, residuals) / n)
 
 
@@ -111,24 +118,6 @@ def _argsort(X: NDArray[np.float32]) -> NDArray[np.uint32]:
     keys |= np.arange(X.shape[-1])
     keys.sort()
     return keys.astype(np.uint32)
-
-
-def _on_threads(
-    fill: Callable[[slice], int],
-    shares: list[slice],
-    n_threads: int,
-    advance: Callable[[int], None],
-    stop: Event,
-) -> None:
-    pool = ThreadPoolExecutor(n_threads)
-    try:
-        pending = {pool.submit(fill, share) for share in shares}
-        while pending:
-            done, pending = wait(pending, timeout=0.1)  # on Windows a wait cannot be interrupted
-            advance(sum(future.result() for future in done))
-    finally:
-        stop.set()
-        pool.shutdown(cancel_futures=True)
 
 
 def _levels(recipe: Recipe) -> float:
@@ -147,9 +136,7 @@ def _fits_float32(values: Array) -> bool:
     return bool(max(values.max(), -values.min()) <= np.finfo(np.float32).max)
 
 
-def _has_numba() -> bool:
-    try:
-        import numba
-    except ImportError:  # also raised by a numba that is too old for this NumPy
-        return False
-    return not numba.config.DISABLE_JIT  # type: ignore[attr-defined]
+def _is_clear(y: Array) -> bool:
+    """False if y varies so little for its size that scikit-learn's splits turn on rounding."""
+    spread, size = y.std(axis=1), abs(y).max(axis=1)
+    return bool(np.all((spread == 0) | (spread > 1e-4 * size)))

@@ -342,8 +342,8 @@ def add_trees(
 ) -> None:
     """Grow trees ``first`` to ``last`` - 1 on each set, and add them to the two running sums.
 
-    ``X`` is (n_sets, d, n) and ``at`` (d, m), both float32 and, if d is 1, sorted. ``orders`` is
-    ``X``'s argsort. A tree's chance comes from its set's seed and its own number alone.
+    ``X`` is (n_sets, d, n) and ``at`` (1 or n_sets, d, m), both float32 and, if d is 1, sorted.
+    ``orders`` is ``X``'s argsort. A tree's chance comes from its set's seed and its own number.
     """
     n_sets, d, n = X.shape
     kept = recipe.features_per_tree <= SORTING_COST * recipe.features_per_split
@@ -380,7 +380,7 @@ def add_trees(
                 _grow_fully(x[0], rows, room)
             else:
                 _grow(recipe, x, order, size, home, kept, room)
-            for points, out in ((x, fitted[s]), (at, predicted[s])):
+            for points, out in ((x, fitted[s]), (at[s % len(at)], predicted[s])):
                 if d == 1:
                     _add_steps(x[0], rows, points[0], recipe.rate, out, room)
                 else:

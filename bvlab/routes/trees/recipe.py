@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bvlab.models.linearity import kind
-from bvlab.routes.batches import default_except
+from bvlab.routes.batches import default_except, is_valid
 
 TREE = ["max_depth", "max_features", "max_leaf_nodes", "min_samples_leaf", "min_samples_split"]
 BAG = ["bootstrap", "estimator", "max_samples", "n_estimators", "n_jobs", "oob_score"]
@@ -83,9 +83,7 @@ def _known(model: Any) -> bool:
     options = OPTIONS.get(kind(model))
     if options is None or not default_except(model, [*options, "random_state"]):
         return False
-    try:
-        model._validate_params()
-    except ValueError:
+    if not is_valid(model):
         return False
     # An out-of-bag score changes no prediction, but is an error without the bootstrap.
     oob_score = getattr(model, "oob_score", False)

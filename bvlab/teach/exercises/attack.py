@@ -28,7 +28,7 @@ from bvlab.course import CourseError
 from bvlab.problem import Problem
 from bvlab.teach.exercises.encoding import definition
 from bvlab.teach.exercises.mutants import FIXED, TICK, Mutant, guarded, mutants
-from bvlab.teach.exercises.question import GRADING_SEED, Question, Recipes, eased, is_simulation
+from bvlab.teach.exercises.question import GRADING_SEED, Question, Recipes, eased
 
 N_PROBES, N_NUDGED = 36, 2
 MAX_RTOL = 0.1  # no stated tolerance makes a larger error right
@@ -153,7 +153,7 @@ class _Attack:
     def __init__(self, question: Question, rubric: Rubric) -> None:
         assert question.inputs is not None and rubric.inputs is not None
         self.question, self.first = question, rubric.inputs[0]
-        self.stages = [_Stage(question, rubric, question.inputs, is_simulation(rubric))]
+        self.stages = [_Stage(question, rubric, question.inputs, rubric.is_simulation)]
         if rubric.replay and question.replay:
             self.stages.insert(0, _Stage(question, rubric.replay, question.replay, noisy=False))
         start = time.perf_counter()

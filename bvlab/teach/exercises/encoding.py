@@ -185,16 +185,3 @@ def definition(function: FunctionType) -> ast.FunctionDef | ast.Lambda:
 
 
 _parse = functools.lru_cache(maxsize=64)(ast.parse)
-
-
-def nodes(data: Any, kind: str) -> Iterator[Any]:
-    """The body of each node of this kind, such as ``"rng"``, in encoded data."""
-    if isinstance(data, dict):
-        [(found, data)] = data.items()
-        if found == kind:
-            yield data
-        if found == "array":
-            return
-    if isinstance(data, list):
-        for item in data:
-            yield from nodes(item, kind)

@@ -13,12 +13,12 @@ from nbformat import NotebookNode
 import bvlab
 from bvlab import notebooks
 from bvlab.checks.attempts import attempt
+from bvlab.checks.inputs import nodes
 from bvlab.checks.judging import judge
 from bvlab.checks.rubric import Rubric
 from bvlab.checks.seal import PATTERN, SealError, seal, unseal
 from bvlab.course import CourseError
 from bvlab.teach.exercises.attack import attack
-from bvlab.teach.exercises.encoding import nodes
 from bvlab.teach.exercises.question import GRADING_SEED, SELF_CHECK_SEED, Question, values_of
 from bvlab.teach.exercises.sets import ExerciseSet, blame, load_set, run_cell
 from bvlab.teach.exercises.student_copy import student_notebook

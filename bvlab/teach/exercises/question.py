@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 
 from bvlab.checks.attempts import attempt
+from bvlab.checks.inputs import nodes
 from bvlab.checks.rubric import Mistake, Rubric
 from bvlab.course import CourseError
-from bvlab.teach.exercises.encoding import encode, nodes
+from bvlab.teach.exercises.encoding import encode
 from bvlab.teach.exercises.examples import is_clear, shrunk
 
 Recipe = Callable[[np.random.Generator], Any]
@@ -86,7 +87,7 @@ class Question:
         if self.example:
             candidates = list(islice(self.cases(self.example, seed), 4 * N_EXAMPLES))
         else:
-            candidates = [] if is_simulation(rubric) else list(map(shrunk, rubric.inputs or []))
+            candidates = [] if rubric.is_simulation else list(map(shrunk, rubric.inputs or []))
         clear = (case for case in candidates if all(is_clear(case, way) for way in right))
         tiny = list(islice(clear, N_EXAMPLES))
         if self.example and not tiny:
@@ -148,11 +149,6 @@ def eased(rubric: Rubric) -> Rubric:
         atol=max(1.5 * rubric.atol, min(1000 * rubric.atol, 1e-6)),
         replay=rubric.replay and eased(rubric.replay),
     )
-
-
-def is_simulation(rubric: Rubric) -> bool:
-    """Whether the answer is handed a random generator."""
-    return next(nodes(rubric.inputs, "rng"), None) is not None
 
 
 def values_of(

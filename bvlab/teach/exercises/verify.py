@@ -10,7 +10,7 @@ from bvlab.checks.comparison import leaves
 from bvlab.checks.judging import judge, recognise
 from bvlab.checks.rubric import Rubric
 from bvlab.course import CourseError
-from bvlab.teach.exercises.question import Question, is_simulation, mistake_label, way_label
+from bvlab.teach.exercises.question import Question, mistake_label, way_label
 
 # An author's answer is one sample of a class's answers, so it must pass with room to spare.
 MARGIN = 0.5
@@ -62,7 +62,7 @@ def _verify_right(rubric: Rubric, way: Any, label: str) -> None:
         return
     advice = (
         "State a wider `rtol` or `atol`, or simulate more"
-        if is_simulation(rubric)
+        if rubric.is_simulation
         else "If it draws random numbers, pass `rng` among its inputs and state a tolerance"
     )
     raise CourseError(

@@ -16,7 +16,6 @@ from bvlab.teach.exercises.question import (
     SELF_CHECK_SEED,
     Question,
     eased,
-    is_simulation,
 )
 from bvlab.teach.exercises.sets import blame, load_set
 from bvlab.teach.exercises.verify import verify
@@ -137,7 +136,7 @@ def _unseen(question: Question) -> Rubric | None:
     for seed in range(GRADING_SEED, GRADING_SEED + MAX_DRAWS):
         try:
             rubric = right_ways.rubric(seed)
-            if not is_simulation(rubric):  # which the build has tried, and which takes long
+            if not rubric.is_simulation:  # which the build has tried, and which takes long
                 verify(right_ways, rubric)
             return rubric
         except CourseError as error:

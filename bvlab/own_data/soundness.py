@@ -1,0 +1,128 @@
+"""Find what would make a table's error look smaller than it is: copies, a leak, or its order."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from bvlab.arrays import Array
+from bvlab.own_data.errors import TableError
+
+FEW_DISTINCT = 25  # a table with fewer different rows repeats them honestly
+PLAINLY = 10  # times as many equal pairs as chance would give
+IN_ORDER = (
+    "Neighbouring rows have similar errors, as in a time series or a table sorted by a group. "
+    "Shuffling such rows flatters the model."
+)
+
+
+def copies(X: pd.DataFrame, y: NDArray[Any]) -> NDArray[np.intp] | None:
+    """A number for each distinct row, if some rows are plainly copies and not repeats by chance.
+
+    Where chance makes rows equal, it far more often makes them equal in all but one column.
+    """
+    if len(pd.unique(y)) == len(y):
+        return None
+    features = [_hashed(column, place) for place, (_, column) in enumerate(X.items())]
+    target = _hashed(pd.Series(y), len(features))
+    rows, distinct = pd.factorize(sum(features, target))
+    if not FEW_DISTINCT <= len(distinct) < len(y) or _is_by_chance([*features, target]):
+        return None
+    # If y follows from X, no two rows differ in y alone, and X decides by itself.
+    follows = len(pd.unique(sum(features[1:], features[0]))) == len(distinct)
+    return None if follows and _is_by_chance(features) else rows
+
+
+def _hashed(column: pd.Series, place: int) -> NDArray[np.uint64]:
+    try:
+        codes = pd.factorize(column)[0]
+    except TypeError:  # it holds lists or the like
+        codes = pd.factorize(column.astype(str))[0]
+    return pd.util.hash_array(codes + (place << 32))
+
+
+def _is_by_chance(columns: list[NDArray[np.uint64]]) -> bool:
+    rows = sum(columns[1:], columns[0])
+    equal, firsts = _equal_pairs(rows), ~pd.Series(rows).duplicated().to_numpy()
+    all_pairs = firsts.sum() * (firsts.sum() - 1) / 2
+    for column in reversed(columns[-50:]):
+        chance = min(_equal_pairs(column[firsts]) / all_pairs, 0.9)
+        if equal <= PLAINLY * (_equal_pairs(rows - column) - equal) * chance / (1 - chance):
+            return True
+    return False
+
+
+def _equal_pairs(values: NDArray[np.uint64]) -> float:
+    counts = np.bincount(pd.factorize(values)[0])
+    return float(counts @ (counts - 1.0) / 2)
+
+
+def target_among(X: pd.DataFrame, y: NDArray[Any]) -> list[Any]:
+    """The columns that are the target or, beside other columns, the target in other units."""
+    found = []
+    for name, column in X.items() if len(pd.unique(y)) > 1 else []:
+        if column.dtype.kind in "biuf" and y.dtype.kind in "biuf":
+            own, target = column.to_numpy(float, na_value=np.nan), y.astype(float)
+            own, target = own[np.isfinite(own)], target[np.isfinite(own)]
+            if len(own) < max(len(y) / 2, 3) or not (np.ptp(own) and np.ptp(target)):
+                continue
+            is_rescaled = X.shape[1] > 1 and abs(np.corrcoef(own, target)[0, 1]) > 1 - 1e-8
+            found += [name] * bool(is_rescaled or np.allclose(own, target, 1e-6, 0))
+        elif column.iloc[:3].astype(str).tolist() == list(map(str, y[:3])):
+            found += [name] * (column.astype(str).tolist() == list(map(str, y)))
+    return found
+
+
+def leak(name: Any) -> TableError:
+    return TableError(
+        f"Column {name!r} of X is the target itself, so the model would be handed the answer. "
+        "Leave it out of the features."
+    )
+
+
+def order_matters(X: pd.DataFrame, y: Array, residuals: Array) -> bool:
+    """Whether neighbouring rows' errors are correlated, and not merely through how it is sorted."""
+    n = len(y)
+    if n < 30 or not np.ptp(y) or _is_sorted(y):
+        return False
+    keys = [name for name, column in X.items() if _is_sorted(column)]
+    if all(X[name].dtype.kind == "M" for name in keys):
+        ranks = pd.Series(residuals).rank().to_numpy() - (n + 1) / 2
+        if ranks[1:] @ ranks[:-1] > max(0.2, 4 / np.sqrt(n)) * (ranks @ ranks):
+            return True
+    # Along a sorted column, a model's bias makes its errors alike. But a smooth bias cancels among
+    # near neighbours, and leaves noise that is as rough three rows apart as one, unless it wanders.
+    # A flexible model follows the wandering, so y itself must be asked too.
+    places = [
+        X[k].to_numpy(float) for k in keys if X[k].dtype.kind in "iuf" and X[k].nunique() > n / 2
+    ]
+    along = places[0] if places else np.arange(n, dtype=float)
+    ratios = [
+        _roughness(values, along, 3) / max(_roughness(values, along, 1), 1e-9 * np.ptp(y))
+        for values in (y, residuals)
+        if keys
+    ]
+    # A random walk gives √3. A smooth curve with hardly any noise gives far more.
+    return any(1 + max(0.2, 5 / np.sqrt(n)) < ratio < 2.2 for ratio in ratios) and ratios[0] < 2.2
+
+
+def _is_sorted(values: Any) -> bool:
+    """Whether the values only rise, only fall, or come in one unbroken block each."""
+    series = pd.Series(values).dropna()
+    if series.dtype.kind in "biufM" and (
+        series.is_monotonic_increasing or series.is_monotonic_decreasing
+    ):
+        return bool(len(series) > 1 and series.iloc[0] != series.iloc[-1])
+    codes = pd.factorize(series.astype(str) if series.dtype == object else series)[0]
+    return bool(len(codes) and 0 < codes[-1] < len(codes) / 2 and (np.diff(codes) >= 0).all())
+
+
+def _roughness(values: Array, along: Array, lag: int) -> float:
+    """How far a value typically lies from the line through the two that are ``lag`` rows away."""
+    before, here, after = slice(-2 * lag), slice(lag, -lag), slice(2 * lag, None)
+    span = along[after] - along[before]
+    share = np.divide(along[here] - along[before], span, np.full(len(span), 0.5), where=span != 0)
+    gaps = values[here] - (1 - share) * values[before] - share * values[after]
+    sizes = np.sort(abs(gaps) / np.sqrt(1 + share**2 + (1 - share) ** 2))
+    return float(sizes[: len(sizes) * 9 // 10].mean())  # without the jumps from block to block

@@ -1,0 +1,149 @@
+"""Copies, leaks, order and skew: what makes a real table's error look smaller than it is."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.signal import lfilter
+from sklearn.compose import make_column_transformer
+from sklearn.linear_model import LinearRegression as Line
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+from sklearn.tree import DecisionTreeRegressor as Tree
+
+import bvlab as bv
+from bvlab import plots
+from bvlab.own_data.soundness import copies
+
+N = 300
+
+
+def run(model, X, y, **options):
+    return bv.decompose_data(model, X, y, **{"n_rounds": 2, "rng": 0} | options)
+
+
+def line(rng):
+    X = rng.normal(size=(N, 2))
+    return X, X[:, 0] + rng.normal(size=N)
+
+
+def test_copies_do_not_let_a_tree_win():
+    X, y = line(np.random.default_rng(0))
+    X, y = np.tile(X, (3, 1)), np.tile(y, 3)
+    for groups in (None, np.arange(3 * N) // 2 % (N // 2)):
+        study = bv.compare_data({"line": Line(), "tree": Tree()}, X, y, groups=groups, rng=0)
+        assert study.best == "line" and study["tree"].bias2_plus_noise > 0.7
+        assert study["line"].engine != "loop"
+    assert "600 rows are copies" in run(Line(), X, y).note
+    assert bv.cv_sweep(lambda d: Tree(max_depth=d), [2, 30], X, y, rng=0).mean().idxmin() == 2
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_copies_are_told_from_honest_repeats(seed):
+    rng = np.random.default_rng(seed)
+    (X, y), levels = line(rng), rng.integers(0, 5, (2 * N, 3))
+    wide, total = rng.integers(0, 2, (N, 30)), levels.sum(axis=1)
+    for table, target in [
+        (X, y),
+        (X, y > 0),
+        (wide, y > 0),
+        (levels[:N], y),
+        (X.round(1), y.round(1)),
+    ]:
+        assert copies(pd.DataFrame(np.tile(table, (2, 1))), np.tile(target, 2)) is not None
+    for table, target in [
+        (levels, total),
+        (levels, total + rng.integers(0, 3, 2 * N)),
+        (levels, total + rng.normal(size=2 * N) > 6),
+        (pd.get_dummies(pd.DataFrame(levels).astype(str)), total + rng.integers(0, 3, 2 * N)),
+        (X[:, 0].round(1), y.round()),
+        (rng.integers(18, 80, N), (rng.random(N) < 0.1) * y),
+    ]:
+        assert copies(pd.DataFrame(table), target) is None
+
+
+@pytest.mark.parametrize(
+    "leak", [lambda y: y, lambda y: y.astype("float32"), lambda y: y / 1000 - 3]
+)
+def test_the_target_among_the_features_is_refused_only_if_it_is_used(leak):
+    X, y = line(np.random.default_rng(0))
+    table = pd.DataFrame({"x": X[:, 0], "price": leak(y)})
+    for study in (lambda: run(Tree(), table, y), lambda: bv.cv_sweep(bv.Polynomial, [1], table, y)):
+        with pytest.raises(ValueError, match="'price' of X is the target"):
+            study()
+    picks = make_pipeline(make_column_transformer(("passthrough", ["x"])), Line())
+    assert run(picks, table, y).test_mse > 0.7
+
+
+def test_a_class_among_the_features_is_refused():
+    X, y = line(np.random.default_rng(0))
+    table = pd.DataFrame({"x": X[:, 0].round().astype(str), "kind": np.where(y > 0, "a", "b")})
+    model = make_pipeline(OneHotEncoder(handle_unknown="ignore"), LogisticRegression())
+    with pytest.raises(ValueError, match="'kind' of X is the target"):
+        run(model, table, table.kind)
+
+
+def orders(rng):
+    """Tables, by whether their order matters."""
+    (X, y), noise, t = line(rng), rng.normal(size=N), np.arange(N)
+    x, kinds = np.sort(rng.uniform(0, 6, N)), np.repeat([2, 0, 3], N // 3)
+    return {
+        True: [
+            (X, X[:, 0] + lfilter([1], [1, -0.6], noise)),
+            (np.c_[t, X], noise.cumsum()),
+            (X, y + np.repeat(rng.normal(0, 2, N // 10), 10)),
+        ],
+        False: [
+            (X, y),
+            (X[y.argsort()], np.sort(y)),
+            (x, np.sin(x) + 0.1 * noise),
+            (x, np.sin(x)),
+            (np.c_[X, x[::-1]], 3 * np.sin(x) + y),
+            (np.c_[kinds, X], kinds**2 + y),
+        ],
+    }
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("model", [Line(), Tree()], ids=str)
+def test_an_order_that_matters_is_noted_and_a_sorted_table_is_not(model, seed):
+    for matters, tables in orders(np.random.default_rng(seed)).items():
+        assert ["Neighbouring" in run(model, *table).note for table in tables] == [matters] * len(
+            tables
+        )
+
+
+def test_groups_answer_the_note_and_cv_sweep_warns():
+    X, y = orders(np.random.default_rng(0))[True][2]
+    assert "Neighbouring" not in run(Line(), X, y, groups=np.arange(N) // 10).note
+    with pytest.warns(UserWarning, match="Neighbouring"):
+        bv.cv_sweep(lambda d: Tree(max_depth=d), [2], X, y)
+
+
+@pytest.mark.parametrize(
+    ("draw", "variance", "noted"),
+    [
+        (lambda rng: rng.normal(size=250), 1, False),
+        (lambda rng: rng.lognormal(0, 0.8, 250), (np.exp(0.64) - 1) * np.exp(0.64), True),
+        (lambda rng: (rng.random(250) < 0.1) * rng.exponential(size=250), 0.19, True),
+    ],
+)
+def test_intervals_cover_on_skewed_targets(draw, variance, noted):
+    rng = np.random.default_rng(0)
+    results = [run(bv.Polynomial(0), rng.random(250), draw(rng)) for _ in range(150)]
+    covered = [abs(r.test_mse - variance * 1.01) < 1.96 * r.se.test_mse for r in results]
+    assert np.mean(covered) >= 0.88
+    assert np.mean(["too small" in r.note for r in results]) == pytest.approx(
+        float(noted), abs=0.15
+    )
+
+
+def test_the_plotting_functions_show_what_plot_shows():
+    study = bv.compare_data(
+        {"line": Line(), "tree": Tree()}, *line(np.random.default_rng(0)), rng=0
+    )
+    for panel, result in [(plots.tradeoff(study), study), (plots.terms(study.first), study.first)]:
+        ours, theirs = (
+            [bar.get_height() for bar in ax.patches] for ax in (panel.plot(), result.plot())
+        )
+        assert ours == theirs != []

@@ -1,0 +1,109 @@
+"""Lesson 11's template, on a CSV as people have it."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.linear_model import Ridge
+
+import bvlab as bv
+from bvlab import notebooks
+
+LESSON = notebooks.read_source(Path(__file__).parents[2] / "lessons/11_your_data.py")
+CELLS = [cell.source for cell in LESSON.cells if cell.cell_type == "code"]
+SET_UP = [
+    c for c in CELLS if c.startswith(("import numpy", "from sklearn.compose", "def prepared"))
+]
+
+
+@pytest.fixture(scope="module")
+def houses():
+    """Price is 2,000 times the area, and noise with a standard deviation of 1,000."""
+    rng, n = np.random.default_rng(0), 300
+    area = rng.normal(90, 20, n).round(1)
+    table = pd.DataFrame(
+        {
+            "id": np.arange(n),
+            "reference": [f"A{i}" for i in range(n)],
+            "sold": rng.permutation(pd.date_range("2020-01-01", periods=n).strftime("%d/%m/%Y")),
+            "area": area,
+            "garden": np.where(rng.random(n) < 0.1, "?", rng.random(n).round(2).astype(str)),
+            "town": rng.choice(["Ayr", "Ayr ", "Hove"], n),
+            "price": [f"£{price:,.0f}" for price in 2000 * area + rng.normal(0, 1000, n)],
+        }
+    )
+    return pd.read_csv(io.StringIO(table.to_csv(index=False)))
+
+
+def template(table, **names):
+    namespace = {"table": table, "target": "price", "group": None, **names}
+    exec("\n".join(SET_UP + CELLS[-2:]), namespace)
+    return namespace
+
+
+@pytest.mark.parametrize("listed_as", ["numbers", "text"])
+def test_the_template_uses_each_column_rightly_however_it_is_listed(houses, listed_as):
+    columns = {"numbers": [], "text": [], listed_as: list(houses.columns.drop("price"))}
+    found = template(pd.concat([houses, houses[:50]]), **columns)
+    assert (found["numbers"], found["text"]) == (["sold", "area", "garden"], ["town"])
+    assert len(found["my_X"]) == 300 and found["my_X"].town.nunique() == 2
+    assert found["diagnosis"]["stiff"].test_mse == pytest.approx(1000**2, rel=0.7)
+
+
+def test_the_last_cell_keeps_its_significant_figures(houses, capsys):
+    template(houses.assign(price=houses.area / 5000), numbers=["garden"], text=[])
+    assert "e-05 on the locked rows" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("change", "numbers", "words"),
+    [
+        ({}, ["area", "price"], "'price' of X is the target"),
+        ({}, ["Area"], "Did you mean 'area'"),
+        ({"sold": ["01/02/2024", "03/04/2024"] * 150}, ["sold"], "'sold'.*dayfirst"),
+        ({"area": ["1,234", "2,500"] * 150}, ["area"], "'area'.*thousands or decimals"),
+        ({"area": ["90"] * 299 + ["ask"]}, ["area"], r"'area'.*'ask' \(row 299\)"),
+        ({"price": ["£5", "$6"] * 150}, ["area"], "'price' mixes"),
+    ],
+)
+def test_what_cannot_be_used_gets_one_line(houses, change, numbers, words):
+    with pytest.raises(ValueError, match=words) as error:
+        template(houses.assign(**change), numbers=numbers, text=[])
+    [line] = error.value._render_traceback_()
+    assert "\n" not in line
+
+
+@pytest.mark.parametrize("column", ["reference", "sold", "garden", "price"])
+@pytest.mark.parametrize("as_text", [False, True])
+def test_without_tidying_the_column_at_fault_is_named(houses, column, as_text):
+    prepared = template(houses, numbers=["area"], text=[])["prepared"]
+    model = prepared(Ridge(), *(([], [column]) if as_text else ([column], [])))
+    with pytest.raises(ValueError, match=f"Column '{column}' holds.*bv.tidy"):
+        bv.decompose_data(model, houses, houses.id, n_rounds=2)
+
+
+STYLES = [
+    "£{:,.2f}".format,
+    "$ {:.2f} ".format,
+    lambda v: f"{v:,.2f} €".translate(str.maketrans(",.", ".,")),
+    lambda v: f"{v:,.2f}".replace(",", "\u202f").replace(".", ","),
+    lambda v: f"(${-v:,.2f})" if v < 0 else f"${v:,.2f}",
+]
+
+
+@given(st.lists(st.integers(-(10**9), 10**9), min_size=1, max_size=8), st.sampled_from(STYLES))
+def test_money_in_any_style_reads_as_it_was_written(cents, style):
+    values = [amount / 100 for amount in cents]
+    table = pd.DataFrame({"y": [*map(style, values), "n/a"], "x": 1.0})
+    assert bv.tidy(table, "y")[1].tolist() == values
+
+
+@pytest.mark.parametrize("form", ["%Y-%m-%d", "%d.%m.%Y", "%m/%d/%y", "%d %b %Y", "%Y/%m/%d %H:%M"])
+def test_dates_in_any_style_read_alike(form):
+    dates = pd.Series(pd.to_datetime(["2021-01-02", "2022-07-15", "2020-12-31"]))
+    X, _ = bv.tidy(pd.DataFrame({"when": dates.dt.strftime(form), "y": [5, 1, 2]}), "y")
+    assert X.when.tolist() == pytest.approx([2021.005, 2022.535, 2021.0], abs=0.003)
