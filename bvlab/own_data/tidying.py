@@ -183,7 +183,8 @@ def _as_dates(text: pd.Series) -> pd.Series | None:
         example = text[fields.index[fields[0] != fields[1]]].iloc[0]
         raise TableError(
             f"In column {text.name!r}, {example!r} could have the day or the month first. Say "
-            f"which: table[{text.name!r}] = pandas.to_datetime(table[{text.name!r}], dayfirst=True)."
+            f"which: table[{text.name!r}] = "
+            f"pandas.to_datetime(table[{text.name!r}], dayfirst=True)."
         )
     dates = pd.to_datetime(
         text, format="mixed", dayfirst=bool(day_first), errors="coerce", utc=True
