@@ -13,7 +13,7 @@ from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell
 
 from bvlab.course import Course, select
-from bvlab.notebooks import student_lesson
+from bvlab.course.notebooks import student_lesson
 
 MOVES = """
 import random as _random, statistics as _statistics, time as _time

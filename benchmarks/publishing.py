@@ -10,8 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from bvlab import notebooks
-from bvlab.course import Course, select
+from bvlab.course import Course, notebooks, select
 
 
 def seconds(folder: Path, *command: str) -> float:

@@ -13,7 +13,7 @@ from pathlib import Path
 import nbformat
 from playwright.sync_api import Locator, sync_playwright
 
-from bvlab.notebooks import assemble, new_cell
+from bvlab.course.notebooks import assemble, new_cell
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from live_lab import go_to, run_all, serve, wait_for_notebook

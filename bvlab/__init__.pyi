@@ -13,7 +13,7 @@ from .closed_form import exact_sweep as exact_sweep
 from .closed_form import smoother_matrix as smoother_matrix
 from .comparison import Comparison as Comparison
 from .decomposition import Decomposition as Decomposition
-from .explorers.own_model import explore as explore
+from .explorers import explore as explore
 from .models.polynomial import Polynomial as Polynomial
 from .models.spline import SmoothingSpline as SmoothingSpline
 from .own_data import compare_data as compare_data

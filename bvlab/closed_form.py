@@ -10,16 +10,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bvlab import display
-from bvlab.arrays import Array, as_points
+from bvlab.base import display
+from bvlab.base.arrays import Array, as_points, require_room
+from bvlab.base.estimators import check_regressor, instance, name_of
+from bvlab.base.points import TestPoints
 from bvlab.comparison import Comparison
 from bvlab.decomposition import TERMS, UNIT, Decomposition, Points
 from bvlab.driver import swept
-from bvlab.estimators import check_regressor, instance, name_of
-from bvlab.memory import require_room
 from bvlab.models.linearity import why_not_linear
 from bvlab.models.weights import Weights, weights_of
-from bvlab.points import TestPoints
 from bvlab.problem import Problem
 from bvlab.studies import check_problem
 

@@ -1,18 +1,17 @@
 """Several models' decompositions from the same training sets."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bvlab.arrays import Seed
+from bvlab.base.arrays import Seed
+from bvlab.base.results import Results
 from bvlab.decomposition import Decomposition, Repeats, summarise
-from bvlab.results import Results
 
 if TYPE_CHECKING:
     import pandas as pd
-    from matplotlib.axes import Axes
 
 
 class Comparison(Results[Decomposition]):
@@ -52,9 +51,3 @@ class Comparison(Results[Decomposition]):
             about = {"model": result.model, "engine": result.engine}
             results.append(summarise(repeats, first.problem, test, **about))
         return Comparison(self.labels, results, self.name)
-
-    def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
-        """Draw a curve per term for a sweep of numbers, or else bars. See ``plots.tradeoff``."""
-        from bvlab import plots
-
-        return plots.tradeoff(self, **options).plot(ax)

@@ -2,20 +2,19 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
-from bvlab import display
-from bvlab.arrays import Array
-from bvlab.points import TestPoints
+from bvlab.base import display
+from bvlab.base.arrays import Array, by_columns
+from bvlab.base.points import TestPoints
+from bvlab.base.results import Result
+from bvlab.base.uncertainty import dominated, leave_one_out, spread
 from bvlab.problem import Problem
-from bvlab.results import Result
-from bvlab.uncertainty import dominated, leave_one_out, spread
 
 if TYPE_CHECKING:
     import pandas as pd
-    from matplotlib.axes import Axes
 
 UNIT = "squared error"
 TERMS = {
@@ -97,12 +96,6 @@ class Decomposition(Result):
         columns |= {"noise": p.noise, "test_mse": p.bias2 + p.variance + p.noise}
         return pd.DataFrame(columns | {"weight": p.test.weights})
 
-    def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
-        """Draw the terms along x, or as bars where x is not one number. See ``plots.terms``."""
-        from bvlab import plots
-
-        return plots.terms(self, **options).plot(ax)
-
     @property
     def _shown(self) -> dict[str, str]:
         return {k: v for k, v in TERMS.items() if self.repeats or k != "measured_test_mse"}
@@ -117,7 +110,7 @@ def summarise(
 
     mean = predictions.mean(axis=0)
     bias = mean - truth
-    variance, squares, products = spread(predictions, mean, bias, test.weights)
+    variance = np.hstack([block.var(axis=0, ddof=1) for block in by_columns(predictions)])
     # The mean of a finite number of fits still wobbles, by variance / n_repeats. That is not bias.
     bias2 = bias**2 - variance / n_repeats
     test_mse = bias2 + variance + noise
@@ -128,6 +121,7 @@ def summarise(
     terms = dict(zip(TERMS, averages, strict=True))
     # The measured test MSE shares the sum's luck in test points, and the training MSE has none.
     from_points = test.influence(np.array([*by_point, test_mse, 0 * noise]))
+    squares, products = spread(predictions, mean, bias, test.weights)
     rounding = display.rounding_of(truth[test.weights > 0.1 / len(truth)])
     notes = [
         UNSTABLE if dominated(squares, terms["test_mse"], rounding) else "",

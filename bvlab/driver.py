@@ -7,17 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from bvlab.arrays import Seed, whole_number
-from bvlab.estimators import require_finite
-from bvlab.fresh import snapshot
-from bvlab.memory import require_room
-from bvlab.points import choose_points
-from bvlab.progress import Progress
+from bvlab.base.arrays import Seed, require_room, whole_number
+from bvlab.base.estimators import require_finite
+from bvlab.base.fresh import snapshot
+from bvlab.base.points import choose_points
+from bvlab.base.progress import Progress
+from bvlab.base.uncertainty import FEWEST_REPEATS
 from bvlab.routes import ROUTES
 from bvlab.routes.plan import Plan, check_options
 from bvlab.routes.task import Refit, Route, Task
 from bvlab.simulation import Fits, Streams, block_size, refit, training_sets
-from bvlab.uncertainty import FEWEST_REPEATS
 
 
 class Simulation:

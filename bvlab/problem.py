@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bvlab.arrays import Array, Seed, evaluate
-from bvlab.inputs import Design
+from bvlab.base.arrays import Array, Seed, evaluate
+from bvlab.base.design import Design
 
 
 class Problem:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bvlab.arrays import Array
+from bvlab.base.arrays import Array
 from bvlab.problem import Problem
 
 

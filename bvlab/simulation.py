@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bvlab.arrays import Array, Seed
-from bvlab.estimators import predict
-from bvlab.fresh import fresh_models
+from bvlab.base.arrays import Array, Seed
+from bvlab.base.estimators import predict
+from bvlab.base.fresh import fresh_models
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bvlab.arrays import Seed
+from bvlab.base.arrays import Seed
+from bvlab.base.estimators import check_named, check_regressor, name_of
 from bvlab.comparison import Comparison
 from bvlab.decomposition import Decomposition, Repeats, summarise
 from bvlab.driver import Simulation, swept
-from bvlab.estimators import check_named, check_regressor, name_of
 from bvlab.problem import Problem
 
 

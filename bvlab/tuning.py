@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from bvlab.arrays import Array, Seed, as_points, whole_number
+from bvlab.base.arrays import Array, Seed, as_points, whole_number
+from bvlab.base.estimators import check_regressor, require_finite
+from bvlab.base.progress import Progress
 from bvlab.comparison import Comparison
 from bvlab.decomposition import Decomposition, Repeats, summarise
 from bvlab.driver import swept
-from bvlab.estimators import check_regressor, require_finite
 from bvlab.own_data import soundness
 from bvlab.problem import Problem
-from bvlab.progress import Progress
 from bvlab.routes import ROUTES
 from bvlab.routes.plan import Plan
 from bvlab.routes.task import Task

@@ -6,7 +6,7 @@ import zipfile
 from functools import partial
 
 from bvlab.checks.judging import Verdict
-from bvlab.runner.execution import mark
+from bvlab.course.runner.execution import mark
 
 RIGHT = {
     "tiny_mse": "def tiny_mse(y, p):\n    return np.mean((y - p) ** 2)",

@@ -11,7 +11,7 @@ import matplotlib.pyplot as plt
 
 import bvlab as bv
 from bvlab.course import Course
-from bvlab.notebooks import read_source
+from bvlab.course.notebooks import read_source
 from bvlab.widgets.explorer import Explorer
 
 COURSE = Course.installed()

@@ -2,9 +2,13 @@
 
 import ast
 import graphlib
+import importlib.metadata
+import importlib.util
 import re
 import subprocess
 import sys
+import tomllib
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -13,33 +17,71 @@ ROOT = Path(__file__).parents[1]
 
 
 def imports():
-    """For each top-level module or subpackage, the others that it imports."""
+    """For each module, the others that it imports."""
+    paths = {
+        ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+        for path in ROOT.glob("bvlab/**/*.py")
+    }
     graph = {}
-    for path in ROOT.glob("bvlab/**/*.py"):
-        own = path.relative_to(ROOT).parts[1].removesuffix(".py")
+    for own, path in paths.items():
         tree = ast.parse(path.read_text(encoding="utf-8"))
-        found = graph.setdefault(own, set())
         for node in ast.walk(tree):
             if isinstance(node, ast.FunctionDef) and node.name == "plot":
                 node.body = []
-        for node in ast.walk(tree):
-            if isinstance(node, ast.ImportFrom | ast.Import):
-                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-                names = [(prefix + alias.name).split(".") for alias in node.names]
-                found |= {name[1] for name in names if name[0] == "bvlab" and name[1:]} - {own}
-    return {name: used for name, used in graph.items() if not name.startswith("__")}
+        graph[own] = {
+            name if (name := f"{node.module}.{alias.name}") in paths else node.module
+            for node in ast.walk(tree)
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("bvlab")
+            for alias in node.names
+        } - {own, "bvlab"}
+    return {name: used for name, used in graph.items() if name not in ("bvlab", "bvlab.__main__")}
 
 
 def test_layers():
-    table = (
-        (ROOT / "docs/code.md").read_text(encoding="utf-8").split("## Layers")[1].split("## ")[0]
-    )
-    rows = [line.split("|")[2] for line in table.splitlines() if line.startswith("| ")]
-    layer = {name: i for i, row in enumerate(rows) for name in re.findall(r"`(\w+)`", row)}
-    graph = imports()
-    assert set(layer) == set(graph)
+    text = (ROOT / "docs/code.md").read_text(encoding="utf-8").split("## Layers")[1]
+    rows = [line.split("|")[2] for line in text.split("## ")[0].splitlines() if line[:2] == "| "]
+    layer = {name: i for i, row in enumerate(rows) for name in re.findall(r"`([\w.]+)`", row)}
+
+    def part(module):
+        names = module.split(".")[1:]
+        return ".".join(names[: 2 if names[0] == "teach" else 1])
+
+    graph = defaultdict(set)
+    for module, used in imports().items():
+        graph[part(module)] |= set(map(part, used)) - {part(module)}
+    assert set(layer) == set(graph) - {"teach"}
     assert not [(a, b) for a, used in graph.items() for b in used if layer[b] > layer[a]]
     graphlib.TopologicalSorter(graph).prepare()  # raises on a circle
+
+
+def test_no_circle_among_modules():
+    assert len(list(graphlib.TopologicalSorter(imports()).static_order())) > 100
+
+
+def test_modules_that_are_named_in_strings_exist():
+    source = "\n".join(path.read_text(encoding="utf-8") for path in ROOT.glob("bvlab/**/*.py"))
+    named = set(re.findall(r"""(?:"|-m )(bvlab(?:\.[a-z_]+)+)\.?[" ]""", source))
+    assert {"bvlab.models", "bvlab.teach.gradescope", "bvlab.course.runner.worker"} <= named
+    assert not [name for name in named if not importlib.util.find_spec(name)]
+
+
+def test_what_is_imported_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    required = [*project["dependencies"], *project["optional-dependencies"]["teach"]]
+    declared = {re.match(r"[\w-]+", line)[0] for line in required}
+    imported = {
+        name.partition(".")[0]
+        for path in ROOT.glob("bvlab/**/*.py")
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.Import | ast.ImportFrom)
+        for name in ([node.module] if hasattr(node, "module") else [a.name for a in node.names])
+    } - {"bvlab", *sys.stdlib_module_names}
+    homes = importlib.metadata.packages_distributions()
+    assert not [
+        name
+        for name in imported
+        if not declared & {home.lower().replace("_", "-") for home in homes.get(name, [name])}
+    ]
 
 
 @pytest.mark.parametrize(

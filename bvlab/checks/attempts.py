@@ -6,9 +6,9 @@ import warnings
 from contextlib import redirect_stdout
 from typing import Any, TextIO
 
-from bvlab.checks.inputs import decode
-from bvlab.checks.plain import NotPlain, plain
+from bvlab.checks.arguments import decode
 from bvlab.checks.slips import is_stub, slips
+from bvlab.checks.values import NotPlain, plain
 
 MAX_MESSAGE = 300
 

@@ -5,20 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from bvlab.checks.rubric import Rubric
+from bvlab.checks.answer_key import AnswerKey
 
 MAX_SHOWN = 12  # values of a result
 GIVEN_DIGITS = 7  # of an argument, so that a student can paste the call and see the same
 
 
-def call_text(rubric: Rubric, case: int) -> str:
+def call_text(answer_key: AnswerKey, case: int) -> str:
     """The call of this case, as in ``mse(y=[1, 2], predictions=[0, 4])``."""
-    assert rubric.inputs is not None
-    given = [_text(argument) for argument in rubric.inputs[case]["tuple"]]
-    if len(rubric.arguments) == len(given):
-        named = zip(rubric.arguments, given, strict=True)
+    assert answer_key.inputs is not None
+    given = [_text(argument) for argument in answer_key.inputs[case]["tuple"]]
+    if len(answer_key.arguments) == len(given):
+        named = zip(answer_key.arguments, given, strict=True)
         given = [text if text == name else f"{name}={text}" for name, text in named]
-    return f"{rubric.name}({', '.join(given)})"
+    return f"{answer_key.name}({', '.join(given)})"
 
 
 def value_text(value: Any, digits: int = 4, most: int = MAX_SHOWN) -> str:

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from bvlab.checks.answer_key import AnswerKey
 from bvlab.checks.calls import call_text, value_text
-from bvlab.checks.comparison import Unlike, describe, gap, leaves, parts
 from bvlab.checks.patterns import pattern
-from bvlab.checks.rubric import Rubric
+from bvlab.checks.values import Unlike, describe, gap, leaves, parts
 
 Call = Callable[[list[Any] | None], Any]
 """Tries the answer on some inputs, and returns the record that ``attempts.attempt`` makes."""
@@ -22,10 +22,10 @@ ONE_ROUND = (
 )
 
 
-def values_in(record: Any, rubric: Rubric) -> list[Any] | None:
+def values_in(record: Any, answer_key: AnswerKey) -> list[Any] | None:
     """The value of each case, if the record has them. It is not trusted."""
     values = record.get("values") if isinstance(record, dict) else None
-    return values if isinstance(values, list) and len(values) == len(rubric.right[0]) else None
+    return values if isinstance(values, list) and len(values) == len(answer_key.right[0]) else None
 
 
 def unused(record: dict[str, Any]) -> list[str]:
@@ -39,32 +39,35 @@ def never_uses(names: list[str]) -> str:
     return f"Your function never uses the {listed} that it is given."
 
 
-def diagnose(rubric: Rubric, record: dict[str, Any], call: Call) -> str:
+def diagnose(answer_key: AnswerKey, record: dict[str, Any], call: Call) -> str:
     """What was observed. If that does not explain it, a code question adds a case to work."""
     values = record["values"]
-    if rubric.inputs is not None and any(value is None for value in values):
+    if answer_key.inputs is not None and any(value is None for value in values):
         if record.get("printed"):
             return "Your function prints, but returns nothing. Use `return` in place of `print`."
         return "Your function returns None. Does every path through it end in a `return`?"
-    cases = list(zip(values, rubric.right[0], strict=True))
+    cases = list(zip(values, answer_key.right[0], strict=True))
     varies = len({describe(expected) for _, expected in cases}) > 1
     for got, expected in cases:
         if misfit := _misfit(
             got, expected, "In one case, your answer" if varies else "Your answer"
         ):
-            return f"{misfit} {_example(rubric, values, call)}".strip()
-    findings, explained = _findings(rubric, values)
+            return f"{misfit} {_example(answer_key, values, call)}".strip()
+    findings, explained = _findings(answer_key, values)
     if explained:
         return " ".join(findings)
     if ignored := [name for name in unused(record) if name != "rng"]:
         findings.insert(0, never_uses(ignored))
-    findings += [_example(rubric, values, call), f'For a hint, run `bv.hint("{rubric.name}")`.']
+    findings += [
+        _example(answer_key, values, call),
+        f'For a hint, run `bv.hint("{answer_key.name}")`.',
+    ]
     return " ".join(filter(None, findings))
 
 
-def _findings(rubric: Rubric, values: list[Any]) -> tuple[list[str], bool]:
+def _findings(answer_key: AnswerKey, values: list[Any]) -> tuple[list[str], bool]:
     """Sentences about values of the right form, and whether they tell all that is wrong."""
-    pairs = list(leaves(values, rubric.right[0]))
+    pairs = list(leaves(values, answer_key.right[0]))
     if not _is_finite(values):
         return [
             "Your answer holds NaN or infinity. Common causes are a division by zero, an empty "
@@ -72,29 +75,29 @@ def _findings(rubric: Rubric, values: list[Any]) -> tuple[list[str], bool]:
         ], False
     if len(values) > 1 and all(value == values[0] for value in values):
         return ["Your function gave the same result in every case that was tried."], False
-    if rubric.kind == "number" and rubric.gap(values, rubric.right[0]) < 4:
+    if answer_key.kind == "number" and answer_key.gap(values, answer_key.right[0]) < 4:
         return ["That is close. Keep more digits, and round only at the end."], True
-    ways = [list(zip(values, way, strict=True)) for way in rubric.right if _fit(values, way)]
+    ways = [list(zip(values, way, strict=True)) for way in answer_key.right if _fit(values, way)]
     for cases in ways:
-        if found := pattern(rubric, cases):
+        if found := pattern(answer_key, cases):
             return [f"Your answer {found}"], _has_advice(found)
-    if by_part := list(filter(None, (_by_part(rubric, cases) for cases in ways))):
+    if by_part := list(filter(None, (_by_part(answer_key, cases) for cases in ways))):
         return min(
             by_part,
             key=lambda found: (sum("Look again" in text for text in found[0]), len(found[0])),
         )
-    if rubric.kind == "number" and len(pairs) == 1 and not isinstance(pairs[0][1], str):
+    if answer_key.kind == "number" and len(pairs) == 1 and not isinstance(pairs[0][1], str):
         return [f"That is too {'high' if pairs[0][0] > pairs[0][1] else 'low'}."], False
-    failing = rubric.failing(values)
-    if len(failing) > 2 and rubric.inputs:
-        some = replace(rubric, inputs=[rubric.inputs[case] for case in failing])
+    failing = answer_key.failing(values)
+    if len(failing) > 2 and answer_key.inputs:
+        some = replace(answer_key, inputs=[answer_key.inputs[case] for case in failing])
         if found := pattern(some, [ways[0][case] for case in failing]):
             return [f"For some inputs, your answer {found}"], False
-    if 2 * len(failing) < len(values) and not rubric.is_simulation:
+    if 2 * len(failing) < len(values) and not answer_key.is_simulation:
         return [
             "It gave the right result in most of the cases that were tried, but not in all."
         ], False
-    return ["That is not the expected result."] if rubric.inputs is None else [], False
+    return ["That is not the expected result."] if answer_key.inputs is None else [], False
 
 
 def _has_advice(finding: str | None) -> bool:
@@ -102,7 +105,7 @@ def _has_advice(finding: str | None) -> bool:
     return ". " in (finding or "")
 
 
-def _by_part(rubric: Rubric, cases: list[tuple[Any, Any]]) -> tuple[list[str], bool] | None:
+def _by_part(answer_key: AnswerKey, cases: list[tuple[Any, Any]]) -> tuple[list[str], bool] | None:
     """For an answer with a few parts, what is wrong with each, unless all are just wrong."""
     forms = [_labels(expected) for _, expected in cases]
     labels = forms[0]
@@ -110,16 +113,16 @@ def _by_part(rubric: Rubric, cases: list[tuple[Any, Any]]) -> tuple[list[str], b
         return None
     columns = zip(*(parts(got, expected) for got, expected in cases), strict=True)
     wrong = {
-        label: pattern(rubric, list(column))
+        label: pattern(answer_key, list(column))
         for label, column in zip(labels, columns, strict=True)
-        if any(rubric.gap(got, expected) > 1 for got, expected in column)
+        if any(answer_key.gap(got, expected) > 1 for got, expected in column)
     }
     findings = [f"In your answer, {label} {found}" for label, found in wrong.items() if found]
     unexplained = [label for label, found in wrong.items() if not found]
     if len(wrong) == len(labels) and not findings:
         return None
     if unexplained:
-        advice = dict(zip(labels, rubric.parts, strict=False))
+        advice = dict(zip(labels, answer_key.parts, strict=False))
         findings.append(f"Look again at {' and '.join(unexplained)}.")
         findings += [advice[label] for label in unexplained if label in advice]
     return ["Part of it is right."] * (
@@ -127,17 +130,17 @@ def _by_part(rubric: Rubric, cases: list[tuple[Any, Any]]) -> tuple[list[str], b
     ) + findings, not unexplained and all(map(_has_advice, wrong.values()))
 
 
-def _example(rubric: Rubric, values: list[Any], call: Call) -> str:
+def _example(answer_key: AnswerKey, values: list[Any], call: Call) -> str:
     """The smallest case that the function gets wrong. A number or a choice has none to show."""
-    if rubric.inputs is None:
+    if answer_key.inputs is None:
         return ""
-    tried = [(rubric, values)]
+    tried = [(answer_key, values)]
     if (
-        rubric.examples
+        answer_key.examples
         and _is_finite(values)
-        and (tiny := values_in(call(rubric.examples.inputs), rubric.examples))
+        and (tiny := values_in(call(answer_key.examples.inputs), answer_key.examples))
     ):
-        tried.insert(0, (rubric.examples, tiny))
+        tried.insert(0, (answer_key.examples, tiny))
     for cases, results in tried:
         texts = {case: call_text(cases, case) for case in cases.failing(results)}
         if not texts:
@@ -156,7 +159,7 @@ def _example(rubric: Rubric, values: list[Any], call: Call) -> str:
         )
         if len(texts[case]) > MAX_CALL_TEXT:
             return f"On one larger case, your function {outcome}"
-        is_workable = len(texts[case]) < 200 and not rubric.is_simulation
+        is_workable = len(texts[case]) < 200 and not answer_key.is_simulation
         lead = "Work through this case:" if is_workable else "For example,"
         return f"{lead} `{texts[case]}` {outcome}"
     return "Each result is right by one accepted convention, but they do not all follow the same."

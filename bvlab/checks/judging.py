@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from types import CodeType
 from typing import Any, Literal
 
-from bvlab.checks import display
+from bvlab.base.display import printable
+from bvlab.checks import feedback
+from bvlab.checks.answer_key import AnswerKey
 from bvlab.checks.diagnosis import CARET, ONE_ROUND, Call, diagnose, never_uses, unused, values_in
-from bvlab.checks.rubric import Rubric
 from bvlab.checks.slips import steps
-from bvlab.display import printable
 
 _OPENINGS = {"correct": "Correct.", "wrong": "Not yet.", "not attempted": "Not attempted."}
 _CHANGES_ITS_INPUTS = (
@@ -20,7 +20,7 @@ _CHANGES_ITS_INPUTS = (
 
 @dataclass(frozen=True, repr=False)
 class Verdict:
-    """What came of a check. It is true if correct. ``mistake`` indexes the rubric's mistakes."""
+    """What came of a check. It is true if correct. ``mistake`` indexes the key's mistakes."""
 
     status: Literal["correct", "wrong", "not attempted"]
     message: str = ""
@@ -35,12 +35,12 @@ class Verdict:
         return printable(f"{_OPENINGS[self.status]} {self.message}".strip())
 
     def _repr_html_(self) -> str:
-        return display.note(self.status, [(_OPENINGS[self.status], self.message)])
+        return feedback.note(self.status, [(_OPENINGS[self.status], self.message)])
 
 
-def judge(rubric: Rubric, call: Call) -> Verdict:
+def judge(answer_key: AnswerKey, call: Call) -> Verdict:
     """The verdict on the answer that ``call`` tries. Nothing that it reports is trusted."""
-    stages = [rubric.replay, rubric] if rubric.replay else [rubric]
+    stages = [answer_key.replay, answer_key] if answer_key.replay else [answer_key]
     for stage in stages:
         record = call(stage.inputs)
         if (verdict := recognise(stage, record)) is not None:
@@ -51,34 +51,36 @@ def judge(rubric: Rubric, call: Call) -> Verdict:
     return Verdict("wrong", diagnose(stage, record, call))
 
 
-def recognise(rubric: Rubric, record: Any) -> Verdict | None:
+def recognise(answer_key: AnswerKey, record: Any) -> Verdict | None:
     """The verdict on a record that is right, a known mistake or a plain slip, and else None."""
-    values = values_in(record, rubric)
+    values = values_in(record, answer_key)
     record = record if isinstance(record, dict) else {}
     if record.get("blank"):
         return Verdict("not attempted", "Replace the `...` with your answer, and run its cell.")
     if values is None:
-        return Verdict("wrong", _fault(rubric, record))
-    if rubric.kind == "choice":
-        return _judge_choice(rubric, values[0])
-    ignored = [name for name in unused(record) if name in rubric.must_use]
-    if not ignored and any(rubric.gap(values, way) <= 1 for way in rubric.right):
+        return Verdict("wrong", _fault(answer_key, record))
+    if answer_key.kind == "choice":
+        return _judge_choice(answer_key, values[0])
+    ignored = [name for name in unused(record) if name in answer_key.must_use]
+    if not ignored and any(answer_key.gap(values, way) <= 1 for way in answer_key.right):
         return (
             Verdict("wrong", _CHANGES_ITS_INPUTS) if record.get("changed") else Verdict("correct")
         )
     matches = [
-        i for i, wrong in enumerate(rubric.mistakes) if rubric.gap(values, wrong.values) <= 1
+        i
+        for i, wrong in enumerate(answer_key.mistakes)
+        if answer_key.gap(values, wrong.values) <= 1
     ]
-    if rubric.kind == "repair" and matches == [0]:
-        message = f"It still behaves like the broken code. {rubric.mistakes[0].message}"
-        edited = _is_edited(rubric.given, record.get("steps"))
+    if answer_key.kind == "repair" and matches == [0]:
+        message = f"It still behaves like the broken code. {answer_key.mistakes[0].message}"
+        edited = _is_edited(answer_key.given, record.get("steps"))
         return Verdict("wrong", message, 0) if edited else Verdict("not attempted", message)
     # Values that fit two mistakes are proof of neither, and what the code shows outranks both.
     match = matches[0] if len(matches) == 1 else None
     if record.get("caret") or record.get("one_round"):
         return Verdict("wrong", CARET if record.get("caret") else ONE_ROUND, match)
     if match is not None:
-        return Verdict("wrong", rubric.mistakes[match].message, match)
+        return Verdict("wrong", answer_key.mistakes[match].message, match)
     return Verdict("wrong", never_uses(ignored)) if ignored else None
 
 
@@ -88,10 +90,10 @@ def _is_edited(given: str, found: Any) -> bool:
     return bool(functions) and found not in functions
 
 
-def _fault(rubric: Rubric, record: dict[str, Any]) -> str:
+def _fault(answer_key: AnswerKey, record: dict[str, Any]) -> str:
     fault = record.get("fault")
     fault = fault[:1000] if isinstance(fault, str) else "It gave no result."
-    if rubric.kind == "choice" and isinstance(letter := record.get("unquoted"), str):
+    if answer_key.kind == "choice" and isinstance(letter := record.get("unquoted"), str):
         return f'Write your choice in quotes, as in `"{letter[:5]}"`. {fault}'
     return f"{CARET} {fault}" if record.get("caret") else fault
 
@@ -108,9 +110,9 @@ def options(value: Any) -> set[str]:
     return {piece.strip(" ().*'\"[]\n") for piece in pieces} - {""}
 
 
-def _judge_choice(rubric: Rubric, value: Any) -> Verdict:
-    right = options(rubric.right[0][0])
-    wrong = [options(mistake.values[0]) for mistake in rubric.mistakes]
+def _judge_choice(answer_key: AnswerKey, value: Any) -> Verdict:
+    right = options(answer_key.right[0][0])
+    wrong = [options(mistake.values[0]) for mistake in answer_key.mistakes]
     offered = right.union(*wrong)
     chosen = options(value)
     if not chosen <= offered:  # perhaps letters run together, as in "ac"
@@ -124,5 +126,5 @@ def _judge_choice(rubric: Rubric, value: Any) -> Verdict:
         return Verdict("wrong", "Only one of the options is right.")
     for index, option in enumerate(wrong):
         if option <= chosen:
-            return Verdict("wrong", rubric.mistakes[index].message, index)
+            return Verdict("wrong", answer_key.mistakes[index].message, index)
     return Verdict("wrong", "What you chose is true, but so is at least one more option.")

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from bvlab.arrays import Array
-from bvlab.checks.comparison import leaves
-from bvlab.checks.rubric import Rubric
+from bvlab.base.arrays import Array
+from bvlab.checks.answer_key import AnswerKey
+from bvlab.checks.values import leaves
 
 Change = Callable[[Array], Any]
 
@@ -47,7 +47,7 @@ _FACTORS: dict[str, Callable[[Array], Array]] = {
 }
 
 
-def pattern(rubric: Rubric, cases: list[tuple[Any, Any]]) -> str | None:
+def pattern(answer_key: AnswerKey, cases: list[tuple[Any, Any]]) -> str | None:
     """How what was returned relates to what was expected, as the end of a sentence about it."""
     pairs = [list(leaves(got, expected)) for got, expected in cases]
     if not all(isinstance(b, int | float) for case in pairs for _, b in case):
@@ -56,12 +56,14 @@ def pattern(rubric: Rubric, cases: list[tuple[Any, Any]]) -> str | None:
     lengths = [len(case) for case in pairs]
 
     def is_(changed: Array) -> bool:
-        return bool(np.all(np.abs(got - changed) <= rubric.atol + rubric.rtol * np.abs(changed)))
+        return bool(
+            np.all(np.abs(got - changed) <= answer_key.atol + answer_key.rtol * np.abs(changed))
+        )
 
     with np.errstate(all="ignore"):
         if is_(np.concatenate([_in_order_of(np.array(case, float)) for case in pairs])):
             return "has the right values, but in the wrong order."
-        for finding, changed in _candidates(rubric, got, expected, lengths):
+        for finding, changed in _candidates(answer_key, got, expected, lengths):
             if np.isfinite(changed).all() and is_(changed):
                 return finding
     return None
@@ -74,9 +76,9 @@ def _in_order_of(pairs: Array) -> Array:
 
 
 def _candidates(
-    rubric: Rubric, got: Array, expected: Array, lengths: list[int]
+    answer_key: AnswerKey, got: Array, expected: Array, lengths: list[int]
 ) -> Iterator[tuple[str, Array]]:
-    is_code = rubric.inputs is not None
+    is_code = answer_key.inputs is not None
     for places in range(8 if is_code else 0):
         if np.allclose(got, expected.round(places), rtol=1e-12, atol=0):
             where = f"{places} decimal place{'s' * (places > 1)}" if places else "a whole number"
@@ -85,20 +87,20 @@ def _candidates(
         yield "has lost its decimals, as with `//`, `int`, or `np.zeros_like` of integers.", got
     for finding, change in (_CHANGES | _CHANGES_IN_CODE if is_code else _CHANGES).items():
         yield finding, change(expected)
-    for label, sizes in _sizes(rubric):
+    for label, sizes in _sizes(answer_key):
         n = np.repeat(np.array(sizes, float), lengths)
         for finding, factor in _FACTORS.items():
             yield finding.format(label), factor(n) * expected
     ratio = got @ expected / (expected @ expected)
-    if is_code and len(set(expected)) > 2 and rubric.rtol < 0.01:
+    if is_code and len(set(expected)) > 2 and answer_key.rtol < 0.01:
         yield f"is {ratio:.4g} times what it should be.", ratio * expected
 
 
-def _sizes(rubric: Rubric) -> Iterator[tuple[str, list[int]]]:
+def _sizes(answer_key: AnswerKey) -> Iterator[tuple[str, list[int]]]:
     """Each count that an answer might divide by: what to call it, and its value in each case."""
-    by_argument = zip(*(case["tuple"] for case in rubric.inputs or []), strict=False)
+    by_argument = zip(*(case["tuple"] for case in answer_key.inputs or []), strict=False)
     for place, values in enumerate(by_argument):
-        name = rubric.arguments[place] if rubric.arguments[place:] else None
+        name = answer_key.arguments[place] if answer_key.arguments[place:] else None
         called = f"`{name}`" if name else f"argument {place + 1}"
         if all(type(value) is int for value in values):
             yield called, list(values)

@@ -7,11 +7,11 @@ import traceback
 from dataclasses import dataclass, field
 from typing import Any
 
-from bvlab.checks import cells, checkins
+from bvlab.checks import cells
+from bvlab.checks.answer_key import AnswerKey, total_points
 from bvlab.checks.attempts import attempt
-from bvlab.checks.display import Note, points
+from bvlab.checks.feedback import Note, points
 from bvlab.checks.judging import Verdict, judge
-from bvlab.checks.rubric import Rubric
 from bvlab.checks.seal import unseal
 
 _LEADS = {
@@ -24,7 +24,7 @@ _LEADS = {
 
 @dataclass
 class _Progress:
-    rubric: Rubric
+    answer_key: AnswerKey
     status: str = "unchecked"
     hints_seen: int = 0
     cell: dict[str, Any] = field(default_factory=dict)
@@ -34,16 +34,19 @@ class _Progress:
 
 
 _questions: dict[str, _Progress] = {}
+sealed_checkins: dict[str, Any] = {}
 
 
 def load(sealed: str) -> None:
     """Load the questions and check-ins that a notebook carries in its first code cell."""
     contents = unseal(sealed)
-    checkins.remember(contents.get("checkins", {}))
-    for rubric in map(Rubric.from_dict, contents.get("questions", [])):
+    sealed_checkins.update(contents.get("checkins", {}))
+    for answer_key in map(AnswerKey.from_dict, contents.get("questions", [])):
         # Running the first cell again must not wipe the tally.
-        if rubric.name not in _questions or repr(_questions[rubric.name].rubric) != repr(rubric):
-            _questions[rubric.name] = _Progress(rubric)
+        if answer_key.name not in _questions or repr(
+            _questions[answer_key.name].answer_key
+        ) != repr(answer_key):
+            _questions[answer_key.name] = _Progress(answer_key)
     if _questions and (shell := _shell()):
         shell.events.register("post_run_cell", _after_cell)  # IPython ignores a second request
 
@@ -56,10 +59,10 @@ def check(name: str, answer: Any) -> Verdict:
     """
     progress = _find(name)
     if "fault" in progress.cell and answer is progress.stale:
-        verdict = judge(progress.rubric, lambda _: progress.cell)
+        verdict = judge(progress.answer_key, lambda _: progress.cell)
     else:
         caret = {"caret": True} if progress.cell == {"caret": True} else {}
-        verdict = judge(progress.rubric, lambda inputs: attempt(answer, inputs) | caret)
+        verdict = judge(progress.answer_key, lambda inputs: attempt(answer, inputs) | caret)
     progress.status = verdict.status
     return verdict
 
@@ -67,7 +70,7 @@ def check(name: str, answer: Any) -> Verdict:
 def hint(name: str) -> Note:
     """Show a hint for the question called ``name``. Each call shows one more."""
     progress = _find(name)
-    hints = progress.rubric.hints
+    hints = progress.answer_key.hints
     progress.hints_seen += 1
     seen = enumerate(hints[: progress.hints_seen], 1)
     lines = [(f"Hint {step} of {len(hints)}.", text) for step, text in seen]
@@ -81,11 +84,13 @@ def tally() -> Note:
     if not _questions:
         return Note("not attempted", [("No questions yet.", "Run the notebook from the top.")])
     everything = list(_questions.values())
-    total = sum(question.rubric.points for question in everything)
-    earned = sum(question.rubric.points for question in everything if question.status == "correct")
+    total = total_points(question.answer_key for question in everything)
+    earned = total_points(
+        question.answer_key for question in everything if question.status == "correct"
+    )
     lines = [(f"{earned:g} of {points(total)}.", "")]
     for status, lead in _LEADS.items():
-        if names := [f"`{q.rubric.name}`" for q in everything if q.status == status]:
+        if names := [f"`{q.answer_key.name}`" for q in everything if q.status == status]:
             lines.append((lead, ", ".join(names)))
     return Note("correct" if earned == total else "not attempted", lines)
 

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, is_classifier
 
-from bvlab.arrays import Array
-from bvlab.estimators import instance, name_of
+from bvlab.base.arrays import Array
+from bvlab.base.estimators import instance, name_of
 
 
 def classifies(model: Any) -> bool:

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
-from bvlab.arrays import Array
+from bvlab.base.arrays import Array, by_columns
+from bvlab.base.results import Result
+from bvlab.base.uncertainty import influence_on_mean, leave_one_out, spread
 from bvlab.classification.fitting import brier_scale
 from bvlab.classification.problem import ClassificationProblem
-from bvlab.results import Result
-from bvlab.uncertainty import influence_on_mean, leave_one_out, spread
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -70,9 +70,10 @@ class Brier(ClassifierDecomposition):
         n_repeats, m, n_classes = table.shape
         scale, mean = brier_scale(n_classes), table.mean(axis=0)
         flat = table.reshape(n_repeats, -1)
-        variance, squares, products = spread(
+        squares, products = spread(
             flat, mean.ravel(), (mean - truth).ravel(), weights.repeat(n_classes)
         )
+        variance = np.hstack([block.var(axis=0, ddof=1) for block in by_columns(flat)])
         variance = variance.reshape(m, n_classes)
         terms = np.array(
             [(mean - truth) ** 2 - variance / n_repeats, variance, truth * (1 - truth)]

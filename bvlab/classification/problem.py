@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bvlab.arrays import Array, Seed, as_points
-from bvlab.inputs import Design
+from bvlab.base.arrays import Array, Seed, as_points
+from bvlab.base.design import Design
 
 
 class ClassificationProblem:

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit, softmax
 
-from bvlab.arrays import Array
+from bvlab.base.arrays import Array
 from bvlab.classification.problem import ClassificationProblem
 
 

@@ -8,16 +8,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, is_regressor
 
-from bvlab import display
-from bvlab.arrays import Array, Seed
+from bvlab.base import display
+from bvlab.base.arrays import Array, Seed
+from bvlab.base.estimators import check_named, check_neighbours, instance, name_of
+from bvlab.base.fresh import fresh_models
+from bvlab.base.results import Results
 from bvlab.classification.fitting import classify, require_probabilities
 from bvlab.classification.losses import Brier, ClassifierDecomposition, ZeroOne
 from bvlab.classification.neighbours import Neighbours
 from bvlab.classification.problem import ClassificationProblem, draw_classes
 from bvlab.driver import Simulation, swept
-from bvlab.estimators import check_named, check_neighbours, instance, name_of
-from bvlab.fresh import fresh_models
-from bvlab.results import Results
 from bvlab.simulation import Fits, TrainingSets
 
 N_REPEATS = 500

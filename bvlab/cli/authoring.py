@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from bvlab.cli.options import CourseFolder
+from bvlab.cli.common import CourseFolder
 from bvlab.course import Course, CourseError
 
 app = typer.Typer()

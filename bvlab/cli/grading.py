@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from bvlab.cli.options import CourseFolder
+from bvlab.cli.common import CourseFolder
 from bvlab.course import Course
-from bvlab.runner.limits import Limits, Sizes
+from bvlab.course.runner.limits import Limits, Sizes
 from bvlab.teach.grading.options import EarlierEdition, Options
 
 app = typer.Typer()
@@ -26,7 +26,7 @@ def check(
     memory_mb: MemoryMB = Limits.memory_mb,
 ) -> None:
     """Run your saved exercises from the top in a fresh Python, and check every answer."""
-    from bvlab.runner.selfcheck import check_file
+    from bvlab.course.runner.selfcheck import check_file
 
     lines, all_correct = check_file(
         notebook, Limits(cell_seconds, answer_seconds, memory_mb=memory_mb)

@@ -24,7 +24,7 @@ def start(
     ] = False,
 ) -> None:
     """Copy the lessons and exercises, and open JupyterLab. Your work is never overwritten."""
-    from bvlab.start import copy_course, default_folder, open_lab
+    from bvlab.course.start import copy_course, default_folder, open_lab
 
     folder = folder or default_folder()
     first_time = not folder.exists()

@@ -1,5 +1,32 @@
-"""The lessons' explorers, listed in ``__init__.pyi``. Each returns an ``Explorer`` widget."""
+"""The lessons' explorers, each in the file of its name. Each returns an ``Explorer`` widget."""
 
-import lazy_loader
+# These are not loaded lazily: a module would then hide the function of the same name.
+from bvlab.explorers.average_of_many import average_of_many
+from bvlab.explorers.cross_validation import cross_validation
+from bvlab.explorers.diagnose import diagnose
+from bvlab.explorers.double_descent import double_descent
+from bvlab.explorers.explore import explore
+from bvlab.explorers.forest_and_boosting import forest_and_boosting
+from bvlab.explorers.line_by_hand import line_by_hand
+from bvlab.explorers.one_point import one_point
+from bvlab.explorers.overfitting import overfitting
+from bvlab.explorers.resplit import resplit
+from bvlab.explorers.ridge import ridge
+from bvlab.explorers.smoothers import smoothers
+from bvlab.explorers.votes import votes
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = [
+    "average_of_many",
+    "cross_validation",
+    "diagnose",
+    "double_descent",
+    "explore",
+    "forest_and_boosting",
+    "line_by_hand",
+    "one_point",
+    "overfitting",
+    "resplit",
+    "ridge",
+    "smoothers",
+    "votes",
+]

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from bvlab.arrays import Array
-from bvlab.estimators import parts
+from bvlab.base.arrays import Array
+from bvlab.base.estimators import parts
 
 SMOOTHERS = (
     "Polynomial",

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from bvlab.arrays import Array
+from bvlab.base.arrays import Array
 
 
 class OneFeatureRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):

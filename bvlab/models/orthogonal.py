@@ -7,7 +7,7 @@ of x is ever formed, and the first k + 1 of them span degree k, so one basis ser
 import numpy as np
 from numpy.typing import NDArray
 
-from bvlab.arrays import Array
+from bvlab.base.arrays import Array
 
 RESOLUTION = 4e-15  # on [-1, 1], points closer than this differ only by rounding
 

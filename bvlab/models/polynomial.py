@@ -4,7 +4,7 @@ from typing import Self
 
 from numpy.typing import ArrayLike
 
-from bvlab.arrays import Array, whole_number
+from bvlab.base.arrays import Array, whole_number
 from bvlab.models.one_feature import OneFeatureRegressor
 from bvlab.models.orthogonal import Basis
 

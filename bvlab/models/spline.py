@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bvlab.arrays import Array
+from bvlab.base.arrays import Array
 from bvlab.models.one_feature import OneFeatureRegressor
 from bvlab.models.spline_fits import evaluate, smooth
 from bvlab.models.spline_tuning import lam_by_gcv, lam_for_df

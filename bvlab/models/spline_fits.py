@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bvlab.arrays import Array
+from bvlab.base.arrays import Array
 
 LEAST_LAM = 1e-60  # stands for 0, where x spans [0, 1]
 FLAT = 1e-150  # a trace of belief in slope 0, which decides only when all x are equal

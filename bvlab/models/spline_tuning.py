@@ -6,7 +6,7 @@ Arrays are (n_splines, n) or (1, n), with x sorted on [0, 1] and weights that av
 import numpy as np
 from scipy.optimize import brentq
 
-from bvlab.arrays import Array
+from bvlab.base.arrays import Array
 from bvlab.models.spline_fits import smooth
 
 COARSE, FINE = 24, 7  # how many values of lam each of the two searches tries

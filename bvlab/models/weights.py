@@ -7,8 +7,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import clone
 
-from bvlab.arrays import Array
-from bvlab.memory import require_room
+from bvlab.base.arrays import Array, require_room
 from bvlab.models.linearity import features, kind, split
 
 

@@ -8,13 +8,13 @@ import numpy as np
 from sklearn import get_config
 from sklearn.utils.validation import has_fit_parameter
 
-from bvlab.arrays import Array
+from bvlab.base.arrays import Array
+from bvlab.base.estimators import name_of
+from bvlab.base.fresh import fresh_models
+from bvlab.base.progress import Progress
 from bvlab.classification.fitting import classify
-from bvlab.estimators import name_of
-from bvlab.fresh import fresh_models
 from bvlab.own_data.splits import Parts, Splits
 from bvlab.own_data.table import Rows, Table
-from bvlab.progress import Progress
 from bvlab.routes import ROUTES, loop, pipeline
 from bvlab.routes.batches import in_batches
 from bvlab.routes.plan import Plan, route_of

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bvlab.estimators import parts
-from bvlab.fresh import fresh_models
+from bvlab.base.estimators import parts
+from bvlab.base.fresh import fresh_models
 from bvlab.models.linearity import kind
 from bvlab.own_data import soundness
-from bvlab.own_data.errors import TableError
 from bvlab.own_data.fitting import fit_and_predict
+from bvlab.own_data.soundness import TableError
 from bvlab.own_data.table import TIDY, Table
 from bvlab.own_data.tidying import not_categories
 

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from bvlab.arrays import Array
-from bvlab.own_data.errors import TableError
+from bvlab.base.arrays import Array
 
 FEW_DISTINCT = 25  # a table with fewer different rows repeats them honestly
 PLAINLY = 10  # times as many equal pairs as chance would give
@@ -15,6 +14,17 @@ IN_ORDER = (
     "Neighbouring rows have similar errors, as in a time series or a table sorted by a group. "
     "Shuffling such rows flatters the model."
 )
+
+
+class TableError(ValueError):
+    """Its message names the column and what to do. A notebook shows that and no traceback."""
+
+    def _render_traceback_(self) -> list[str]:
+        return [f"{type(self).__name__}: {self}"]
+
+
+class ColumnTypeError(TableError, TypeError):
+    """A column holds the wrong kind of value."""
 
 
 def copies(X: pd.DataFrame, y: NDArray[Any]) -> NDArray[np.intp] | None:

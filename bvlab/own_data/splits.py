@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bvlab.arrays import Array, whole_number
+from bvlab.base.arrays import Array, whole_number
 from bvlab.own_data.table import Rows, Table
 
 N_FOLDS = 5

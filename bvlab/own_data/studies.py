@@ -5,17 +5,23 @@ from typing import Any
 
 import numpy as np
 
-from bvlab.arrays import Seed
+from bvlab.base.arrays import Seed, require_room
+from bvlab.base.estimators import (
+    check_named,
+    check_neighbours,
+    instance,
+    name_of,
+    parts,
+    require_finite,
+)
+from bvlab.base.progress import Progress
+from bvlab.base.results import Results
 from bvlab.classification.fitting import classifies, require_probabilities
-from bvlab.estimators import check_named, check_neighbours, instance, name_of, parts, require_finite
-from bvlab.memory import require_room
 from bvlab.own_data.fitting import fit_folds, weight_keyword
 from bvlab.own_data.misuse import refuse_misuse
 from bvlab.own_data.splits import FEWEST_ROWS, Splits
 from bvlab.own_data.table import Table, read
 from bvlab.own_data.terms import DataDecomposition, Tally
-from bvlab.progress import Progress
-from bvlab.results import Results
 from bvlab.routes.plan import check_options
 
 N_ROUNDS = 20

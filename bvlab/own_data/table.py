@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from bvlab.arrays import Array
+from bvlab.base.arrays import Array
 from bvlab.own_data import soundness
-from bvlab.own_data.errors import ColumnTypeError, TableError
+from bvlab.own_data.soundness import ColumnTypeError, TableError
 from bvlab.own_data.tidying import not_categories
 from bvlab.routes.task import Columns
 

@@ -6,14 +6,14 @@ from typing import ClassVar
 
 import numpy as np
 
-from bvlab import display
-from bvlab.arrays import Array
+from bvlab.base import display
+from bvlab.base.arrays import Array
+from bvlab.base.results import Result
+from bvlab.base.uncertainty import influence_on_mean
 from bvlab.classification.fitting import brier_scale
 from bvlab.own_data import soundness
 from bvlab.own_data.splits import Splits
 from bvlab.own_data.table import Rows
-from bvlab.results import Result
-from bvlab.uncertainty import influence_on_mean
 
 FEW_UNITS = 50
 # These were set by simulation: `python benchmarks/own_data.py --coverage`.

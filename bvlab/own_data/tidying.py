@@ -11,9 +11,9 @@ from typing import Any
 
 import pandas as pd
 
-from bvlab.display import printable
+from bvlab.base.display import printable
 from bvlab.own_data import soundness
-from bvlab.own_data.errors import TableError
+from bvlab.own_data.soundness import TableError
 
 GAPS = {"", "?", "-", "--", "–", ".", "na", "n/a", "n.a.", "nan", "null", "none", "missing", "#n/a"}
 MOSTLY = 0.8  # of a column's values, for it to count as numbers, dates or identifiers

@@ -7,7 +7,7 @@ import numpy as np
 from contourpy import LineType, contour_generator
 from numpy.typing import ArrayLike
 
-from bvlab.arrays import Array
+from bvlab.base.arrays import Array
 from bvlab.classification.problem import ClassificationProblem
 from bvlab.plots.marks import Mark, dots, heat, line
 from bvlab.plots.panel import Panel, limits

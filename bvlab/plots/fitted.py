@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bvlab.arrays import Array, as_points
+from bvlab.base.arrays import Array, as_points
 from bvlab.plots.marks import dots, gaps, line, lines
 from bvlab.plots.panel import Panel, limits
 from bvlab.plots.style import SERIES

@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bvlab import display
-from bvlab.arrays import Array
+from bvlab.base import display
+from bvlab.base.arrays import Array
 from bvlab.plots.marks import band, boxes, gaps, line
 from bvlab.plots.panel import Panel, limits
 from bvlab.plots.style import ROLES, SERIES

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bvlab.arrays import Array
+from bvlab.base.arrays import Array
 from bvlab.plots.style import Style, style_of
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from bvlab.arrays import Array
+from bvlab.base.arrays import Array
 from bvlab.plots.marks import Mark
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bvlab.arrays import Array
+from bvlab.base.arrays import Array
 from bvlab.plots.general import from_zero
 from bvlab.plots.marks import boxes, dots, gaps, line, text
 from bvlab.plots.panel import Panel, limits

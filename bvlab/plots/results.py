@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from bvlab.base.results import Result, Results
 from bvlab.comparison import Comparison
 from bvlab.decomposition import UNIT, Decomposition
 from bvlab.plots import stacks
 from bvlab.plots.general import bars, ceiling, curves, from_zero, is_sweep, looks_geometric
 from bvlab.plots.panel import Panel
-from bvlab.results import Result, Results
 
 SERIES = {
     "bias2": "bias2",

@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from bvlab.base.results import Result, Results
 from bvlab.plots.general import bars, ceiling, curves, from_zero, is_sweep, looks_geometric
 from bvlab.plots.marks import hline
 from bvlab.plots.panel import Panel
-from bvlab.results import Result, Results
 
 ROLES = {
     "noise": "noise",

@@ -9,7 +9,7 @@ import numpy as np
 from joblib import effective_n_jobs
 from numpy.typing import NDArray
 
-from bvlab.arrays import Array
+from bvlab.base.arrays import Array
 from bvlab.models.linearity import kind
 from bvlab.routes.task import Fitter, Task
 from bvlab.simulation import Fits, TrainingSets, refit

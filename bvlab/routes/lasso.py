@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from bvlab.arrays import Array
+from bvlab.base.arrays import Array
 from bvlab.models.linearity import kind
 from bvlab.routes.batches import default_except, in_batches, is_valid, on_plane
 from bvlab.routes.task import Fitter, Task

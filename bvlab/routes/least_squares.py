@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.preprocessing import PolynomialFeatures
 
-from bvlab.arrays import Array
+from bvlab.base.arrays import Array
 from bvlab.models.linearity import kind, split
 from bvlab.routes.batches import default_except, in_batches, on_plane, settle
 from bvlab.routes.task import Fitter, Task

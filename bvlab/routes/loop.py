@@ -12,8 +12,8 @@ from typing import Any
 from joblib import Parallel, delayed, effective_n_jobs
 from sklearn import config_context, get_config
 
-from bvlab.arrays import Array
-from bvlab.estimators import is_maker, name_of, parts
+from bvlab.base.arrays import Array
+from bvlab.base.estimators import is_maker, name_of, parts
 from bvlab.models.linearity import kind
 from bvlab.routes.batches import joined
 from bvlab.routes.task import Fitter, Refit, Task

@@ -14,7 +14,7 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 
-from bvlab.fresh import fresh_models
+from bvlab.base.fresh import fresh_models
 from bvlab.models.linearity import split
 from bvlab.routes import lasso, least_squares, nearest, steps, trees
 from bvlab.routes.batches import in_batches, joined

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bvlab.arrays import Array, whole_number
+from bvlab.base.arrays import Array, whole_number
 from bvlab.models.orthogonal import Basis
 from bvlab.models.polynomial import Polynomial
 from bvlab.routes.batches import in_batches

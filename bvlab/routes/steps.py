@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from bvlab.arrays import Array
+from bvlab.base.arrays import Array
 from bvlab.models.linearity import kind
 from bvlab.routes.batches import default_except
 from bvlab.routes.task import Columns

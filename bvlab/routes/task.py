@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
-from bvlab.arrays import Array
+from bvlab.base.arrays import Array
 from bvlab.simulation import Fits, TrainingSets, refit
 
 # Fits every model of a group to one block of training sets; a result per model, in order.

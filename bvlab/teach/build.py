@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bvlab import notebooks
 from bvlab.checks.seal import seals_in
-from bvlab.course import Course, CourseError, select
-from bvlab.handout import replace_file
+from bvlab.course import Course, CourseError, notebooks, select
+from bvlab.course.records import replace_file
 from bvlab.teach import pairs
 from bvlab.teach.exercises.generate import check_headings, generate, is_fresh
 from bvlab.teach.exercises.sets import load_set

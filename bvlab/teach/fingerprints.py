@@ -1,12 +1,11 @@
-"""Tell whether a file or the software has changed. It imports only the standard library."""
+"""Tell whether a file or the software has changed. It loads no library, to be quick."""
 
-import hashlib
-import json
 import os
 import sys
 from pathlib import Path
 
 import bvlab
+from bvlab.course.records import fingerprint
 
 LIBRARY = Path(bvlab.__file__).parent
 
@@ -16,15 +15,9 @@ def state(path: Path) -> str:
     try:
         if path.is_dir():
             return fingerprint(sorted({entry.name for entry in path.iterdir()} - {"__pycache__"}))
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return fingerprint(path.read_bytes())
     except OSError:
         return "missing"
-
-
-def fingerprint(data: object) -> str:
-    """A fingerprint of JSON-able data."""
-    return hashlib.sha256(json.dumps(data).encode()).hexdigest()
 
 
 def software(*, without: tuple[str, ...] = ()) -> str:

@@ -14,19 +14,18 @@ from pathlib import Path
 from typing import Any
 
 import bvlab
-from bvlab import handout, notebooks
-from bvlab.course import Course
-from bvlab.runner.execution import mark
-from bvlab.runner.limits import Limits, Sizes
-from bvlab.runner.plain import Plain
-from bvlab.runner.sandbox import NoSandboxError, Sandbox
-from bvlab.runner.supervision import Launcher
+from bvlab.course import Course, notebooks, student_copies
+from bvlab.course.runner.execution import mark
+from bvlab.course.runner.limits import Limits, Sizes
+from bvlab.course.runner.supervision import Launcher
+from bvlab.course.runner.unconfined import Unconfined
 from bvlab.teach.grading.editions import edition_of
-from bvlab.teach.grading.files import listing
-from bvlab.teach.grading.notes import about_the_machine
-from bvlab.teach.grading.pool import LIBRARIES
+from bvlab.teach.grading.marker import LIBRARIES
+from bvlab.teach.grading.rows import about_the_machine
+from bvlab.teach.grading.sandbox import NoSandboxError, Sandbox
 from bvlab.teach.grading.schemes import load_scheme, outlines
 from bvlab.teach.grading.sorting import sort
+from bvlab.teach.grading.submissions import listing
 
 # Gradescope stops an autograder after ten minutes, unless told otherwise, and then gives no marks.
 SECONDS = 480
@@ -72,8 +71,8 @@ def write_autograder(course: Course, out_dir: Path) -> list[Path]:
             **scripts,
             "requirements.txt": _requirements().encode(),
             f"solutions/{outline.path.name}": outline.path.read_bytes(),
-            **handout.files_named(text, course, "solutions"),
-            **handout.files_named(text, course, "lessons"),
+            **student_copies.files_named(text, course, "solutions"),
+            **student_copies.files_named(text, course, "lessons"),
             **library,
         }
         packed = io.BytesIO()
@@ -84,7 +83,7 @@ def write_autograder(course: Course, out_dir: Path) -> list[Path]:
                 member.external_attr = (0o100755 if name in scripts else 0o100644) << 16
                 archive.writestr(member, content, zipfile.ZIP_DEFLATED)
         written.append(out_dir / f"{outline.name}-autograder.zip")
-        handout.replace_file(written[-1], packed.getvalue())
+        student_copies.replace_file(written[-1], packed.getvalue())
     return written
 
 
@@ -95,7 +94,7 @@ def _requirements() -> str:
     return "\n".join(lines) + "\n"
 
 
-class _Unprivileged(Plain):
+class _Unprivileged(Unconfined):
     """Gradescope's container runs as root and has no sandbox, so the worker runs as nobody."""
 
     def process_options(self, folder: Path) -> dict[str, Any]:
@@ -126,15 +125,17 @@ def results(root: Path) -> dict[str, Any]:
     scheme = load_scheme(work.outline.path)
     with closing(_launcher(root)) as launcher:
         launcher.deadline = deadline
-        marking = mark(work.notebook.code, {i.rubric.name: i.judge for i in scheme.items}, launcher)
+        marking = mark(
+            work.notebook.code, {i.answer_key.name: i.judge for i in scheme.items}, launcher
+        )
     tests = []
     for number, item in enumerate(scheme.items, 1):
-        verdict = marking.verdicts[item.rubric.name]
+        verdict = marking.verdicts[item.answer_key.name]
         tests.append(
             {
                 "name": f"{number}. {item.title}",
-                "score": item.rubric.points if verdict else 0,
-                "max_score": item.rubric.points,
+                "score": item.answer_key.points if verdict else 0,
+                "max_score": item.answer_key.points,
                 "output": str(verdict),
                 # An error message can repeat the unseen inputs, to a student who may resubmit.
                 "visibility": "after_published",

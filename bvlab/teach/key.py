@@ -11,9 +11,10 @@ from typing import Any, TypedDict, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bvlab.checks.dealt import DealtProblem
+from bvlab.checks.answer_key import KINDS
+from bvlab.checks.arguments import DealtProblem
 from bvlab.checks.judging import Verdict, options
-from bvlab.checks.plain import plain
+from bvlab.checks.values import plain
 from bvlab.course import CourseError
 from bvlab.problem import Problem
 from bvlab.teach.exercises.question import SELF_CHECK_SEED, Question, Recipe, Recipes, listed
@@ -138,7 +139,7 @@ def _declare(question: Question) -> Verdict | None:
         if (collected := collector.get()) is not None:
             collected.append(question)
             return None
-        verify(question, question.rubric(SELF_CHECK_SEED))
+        verify(question, question.answer_key(SELF_CHECK_SEED))
     except CourseError as error:
         raise CourseError(f"Question {question.name!r}: {error}") from error
     return Verdict("correct", "The solution passes, and each declared mistake is recognised.")
@@ -167,7 +168,7 @@ def _validate(question: Question) -> None:
             question.kind != "code" or len(question.mistakes) >= 2
         ),
         "`inputs` must be a function of rng or a list of them, and `n_cases` at least 2.": (
-            question.kind in ("number", "choice")
+            KINDS[question.kind] == "value"
             or (recipes and all(map(callable, recipes)) and question.n_cases not in (0, 1))
         ),
         "`must_use` must be a list of the function's arguments.": (

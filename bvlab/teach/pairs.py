@@ -10,8 +10,8 @@ from pathlib import Path
 import jupytext
 from nbformat import NotebookNode
 
-from bvlab import notebooks
-from bvlab.course import CourseError
+from bvlab.course import CourseError, notebooks
+from bvlab.course.records import fingerprint
 
 VERSION = 1
 # What Jupyter and Jupytext note about a cell by themselves, which is no edit.
@@ -78,5 +78,5 @@ def _fingerprints(notebook: NotebookNode) -> list[str]:
     prints = []
     for cell in notebook.cells:
         marks = {k: v for k, v in cell.metadata.items() if k not in _INCIDENTAL and v != []}
-        prints.append(notebooks.digest([cell.cell_type, cell.source, marks])[:8])
+        prints.append(fingerprint([cell.cell_type, cell.source, marks])[:8])
     return prints

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from bvlab import handout
-from bvlab.course import Course, CourseError
+from bvlab.course import Course, CourseError, records, student_copies
 from bvlab.teach.build import build
 from bvlab.teach.delivery import check_shareable, deliver
 
@@ -28,15 +27,15 @@ def release(course: Course, out: Path) -> list[Path]:
     check_shareable(out, course)
     if errors := build(course).errors:
         raise CourseError("\n\nError: ".join(errors))
-    files = handout.student_files(course) | {handout.RELEASE_README: README.encode()}
-    record = out / handout.RELEASE_RECORD
-    written = handout.read_record(record)
+    files = student_copies.student_files(course) | {student_copies.RELEASE_README: README.encode()}
+    record = out / student_copies.RELEASE_RECORD
+    written = records.files_in(record)
     present = {p.relative_to(out).as_posix(): p for p in out.rglob("*") if p.is_file()}
     ours = {
         name
         for name in present.keys() & (written.keys() | files.keys())
         if (contents := present[name].read_bytes()) == files.get(name)
-        or handout.fingerprint(contents) == written.get(name)
+        or records.fingerprint(contents) == written.get(name)
     }
     if clashes := sorted(present.keys() & files.keys() - ours):
         raise CourseError(
@@ -44,5 +43,8 @@ def release(course: Course, out: Path) -> list[Path]:
             f"{', '.join(clashes)}. Nothing there was changed. Move them, or choose another --out."
         )
     deliver((dict.fromkeys(ours) | files).items(), out)
-    handout.write_record(record, {name: handout.fingerprint(data) for name, data in files.items()})
+    records.replace_file(
+        record,
+        records.encode(files={name: records.fingerprint(data) for name, data in files.items()}),
+    )
     return [path for name, path in sorted(present.items()) if name not in ours and path != record]

@@ -6,7 +6,7 @@ from typing import Any
 
 import traitlets
 
-from bvlab.checks.checkins import CheckIn, find
+from bvlab.course.checkins import CheckIn, find
 from bvlab.widgets.portable import Portable, fragment, module
 
 

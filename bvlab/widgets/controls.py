@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bvlab import display
+from bvlab.base import display
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from bvlab.arrays import Array
+from bvlab.base.arrays import Array
 from bvlab.plots.marks import Mark
 from bvlab.plots.panel import Limits, Panel, Ticks, legend
 from bvlab.plots.style import GRID, HEAT

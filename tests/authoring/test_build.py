@@ -9,9 +9,9 @@ from nbclient.exceptions import CellExecutionError
 from tiny_course import SOLUTION, edit
 from typer.testing import CliRunner
 
-from bvlab import notebooks
 from bvlab.checks.seal import PATTERN, unseal
 from bvlab.cli import app
+from bvlab.course import notebooks
 from bvlab.teach.build import build
 from bvlab.teach.exercises.sets import load_set, recognise
 

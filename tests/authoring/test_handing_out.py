@@ -6,11 +6,10 @@ import pytest
 from tiny_course import edit
 from typer.testing import CliRunner
 
-from bvlab import notebooks
 from bvlab.checks.seal import seals_in
 from bvlab.cli import app
-from bvlab.course import Course, CourseError
-from bvlab.handout import files_named
+from bvlab.course import Course, CourseError, notebooks
+from bvlab.course.student_copies import files_named
 from bvlab.teach.build import build
 from bvlab.teach.gradescope import write_autograder
 from bvlab.teach.release import release
@@ -192,3 +191,23 @@ def test_an_autograder_carries_the_data_that_its_solutions_read(course, tmp_path
     [path] = write_autograder(course, tmp_path / "private")
     with zipfile.ZipFile(path) as archive:
         assert archive.read("solutions/mse.txt") == b"6.25"
+
+
+def test_every_copy_holds_the_modules_and_data_that_a_lesson_needs(course, tmp_path):
+    from bvlab.teach.publishing.commands import site
+
+    lessons = course.root / "lessons"
+    (lessons / "helper.py").write_text("from reader import total\n")
+    (lessons / "reader.py").write_text("total = open('flats.csv').read()\n")
+    (lessons / "unused.py").write_text("SECRET = 1\n")
+    (lessons / "flats.csv").write_text("1")
+    with course.lessons()[0].open("a", encoding="utf-8") as lesson:
+        lesson.write("\n# %%\nimport helper\n")
+    release(course, tmp_path / "release")
+    site(course, tmp_path / "site")
+    for out in ("release", "site"):
+        found = {p.name for p in (tmp_path / out / "lessons").iterdir() if p.suffix != ".ipynb"}
+        assert found >= {"helper.py", "reader.py", "flats.csv"} and "unused.py" not in found
+    (lessons / "flats.csv").write_text("2")
+    site(course, tmp_path / "site")
+    assert (tmp_path / "site/lessons/flats.csv").read_text() == "2"

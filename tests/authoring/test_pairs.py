@@ -3,7 +3,7 @@ import nbformat
 import pytest
 from tiny_course import LESSON, edit
 
-from bvlab import notebooks
+from bvlab.course import notebooks
 from bvlab.teach.build import build
 
 

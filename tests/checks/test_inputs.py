@@ -14,7 +14,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 
 import bvlab as bv
-from bvlab.checks.inputs import decode
+from bvlab.checks.arguments import decode
 from bvlab.course import CourseError
 from bvlab.teach.exercises.encoding import encode
 

@@ -19,8 +19,8 @@ def question(kind, *right, mistakes=(), inputs=None, rtol=1e-6, **options):
 
 
 def verdict(asked, answer, seed=0):
-    rubric = asked.rubric(seed)
-    return judge(rubric, lambda inputs: json.loads(json.dumps(attempt(answer, inputs))))
+    answer_key = asked.answer_key(seed)
+    return judge(answer_key, lambda inputs: json.loads(json.dumps(attempt(answer, inputs))))
 
 
 def table(rng):
@@ -223,7 +223,7 @@ def test_a_simulation_passes_with_any_order_of_draws():
 
 def test_an_answer_that_only_just_passes_the_self_check_passes_on_new_inputs():
     asked = question("code", lambda x: x, inputs=lambda rng: rng.uniform(0.1, 3))
-    slack = 0.9e-6 * min(asked.rubric(0).right[0])
+    slack = 0.9e-6 * min(asked.answer_key(0).right[0])
     assert all(verdict(asked, lambda x: x + slack, seed) for seed in range(30))
 
 
@@ -269,22 +269,22 @@ ANY_JSON = st.recursive(
     max_leaves=12,
 )
 RUBRICS = [
-    MEANS.rubric(0),
-    question("number", {"m": 0.123, "n": [0.45, 0.67]}).rubric(0),
-    question("number", [[0.123, 0.2], [0.45, 0.67]]).rubric(0),
-    question("choice", "a", mistakes=[("No.", "b")]).rubric(0),
+    MEANS.answer_key(0),
+    question("number", {"m": 0.123, "n": [0.45, 0.67]}).answer_key(0),
+    question("number", [[0.123, 0.2], [0.45, 0.67]]).answer_key(0),
+    question("choice", "a", mistakes=[("No.", "b")]).answer_key(0),
 ]
 
 
 @given(ANY_JSON)
 def test_no_record_breaks_the_judge_or_passes_by_luck(data):
-    for rubric in RUBRICS:
+    for answer_key in RUBRICS:
         for record in [
             data,
             {"values": data, "fault": data},
-            {"values": [data] * len(rubric.right[0])},
+            {"values": [data] * len(answer_key.right[0])},
         ]:
-            assert not judge(rubric, lambda _, record=record: record)
+            assert not judge(answer_key, lambda _, record=record: record)
 
 
 def test_messages_stay_text_in_html():

@@ -7,10 +7,9 @@ from nbclient import NotebookClient
 from tiny_course import edit, make_course
 
 import bvlab as bv
-from bvlab import notebooks
-from bvlab.checks import checkins, session
+from bvlab.checks import session
 from bvlab.checks.seal import PATTERN, SealError, seal
-from bvlab.course import CourseError
+from bvlab.course import CourseError, checkins, notebooks
 from bvlab.teach.build import build
 
 # Made by the first release. Students keep their notebooks, so this must always load.
@@ -26,7 +25,7 @@ FIRST_FORMAT = (
 @pytest.fixture(autouse=True)
 def new_kernel(monkeypatch):
     monkeypatch.setattr(session, "_questions", {})
-    monkeypatch.setattr(checkins, "_loaded", {})
+    monkeypatch.setattr(session, "sealed_checkins", {})
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn.linear_model import LinearRegression
 
 import bvlab as bv
-from bvlab.display import rounded
+from bvlab.base.display import rounded
 from bvlab.plots.style import ROLES
 
 CUBIC = bv.problems.cubic()

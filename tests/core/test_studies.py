@@ -119,7 +119,7 @@ def test_the_loop_runs_on_a_dask_cluster():
 def test_progress_shows_only_when_slow(monkeypatch, capsys):
     bv.decompose(Mean, FIXED, n_repeats=20)
     assert capsys.readouterr().err == ""
-    monkeypatch.setattr("bvlab.progress.PATIENCE", -1)
+    monkeypatch.setattr("bvlab.base.progress.PATIENCE", -1)
     bv.decompose(Mean, FIXED, n_repeats=20)
     assert "/20" in capsys.readouterr().err
 

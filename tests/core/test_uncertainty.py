@@ -6,7 +6,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.neighbors import KNeighborsRegressor
 
 import bvlab as bv
-from bvlab import points
+from bvlab.base import points
 from bvlab.decomposition import Repeats, summarise
 
 TERMS = ["bias2", "variance", "test_mse", "measured_test_mse", "train_mse"]

@@ -12,6 +12,6 @@ SEEDS = range(1 + int(os.environ.get("BVLAB_SEEDS", "2")))
 def lesson(request):
     """The variables of the lesson that the test module names as LESSON, run on each seed."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("bvlab.progress.PATIENCE", float("inf"))
+        patch.setattr("bvlab.base.progress.PATIENCE", float("inf"))
         yield run_lesson(request.module.LESSON, request.param)
     Widget.close_all()  # ipywidgets keeps every explorer, and so its simulations, alive

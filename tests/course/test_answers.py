@@ -7,12 +7,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from bvlab import notebooks
+from bvlab.checks.answer_key import AnswerKey
 from bvlab.checks.attempts import attempt
 from bvlab.checks.judging import judge
-from bvlab.checks.rubric import Rubric
 from bvlab.checks.seal import unseal
-from bvlab.course import Course
+from bvlab.course import Course, notebooks
 from bvlab.teach.grading.schemes import load_scheme
 
 COURSE = Course.at(Path(__file__).parents[2])
@@ -25,8 +24,8 @@ def test_answers(source):
     cells = notebooks.read_notebook(COURSE.root / "exercises" / f"{source.stem}.ipynb").cells
     [loader, *rest] = [cell.source for cell in cells if cell.cell_type == "code"]
     exec("\n".join(["import bvlab as bv", *(c for c in rest if not c.startswith("bv."))]), given)
-    sealed = {data["name"]: Rubric.from_dict(data) for data in unseal(loader)["questions"]}
-    graded = {item.rubric.name: item for item in load_scheme(source).items}
+    sealed = {data["name"]: AnswerKey.from_dict(data) for data in unseal(loader)["questions"]}
+    graded = {item.answer_key.name: item for item in load_scheme(source).items}
 
     np.random.seed(0)  # noqa: NPY002 (some answers use it)
     text = (Path(__file__).parent / "answers" / f"{source.stem[:2]}.txt").read_text("utf-8")

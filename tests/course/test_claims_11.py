@@ -6,7 +6,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
 
 import bvlab as bv
-from bvlab.notebooks import read_source
+from bvlab.course.notebooks import read_source
 
 LESSON = "11_your_data"
 

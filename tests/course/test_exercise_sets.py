@@ -9,13 +9,12 @@ from pathlib import Path
 
 import pytest
 
-from bvlab import notebooks
+from bvlab.checks.answer_key import AnswerKey
 from bvlab.checks.attempts import attempt
 from bvlab.checks.judging import judge
 from bvlab.checks.judging import recognise as recognise_values
-from bvlab.checks.rubric import Rubric
 from bvlab.checks.seal import seals_in, unseal
-from bvlab.course import Course, CourseError
+from bvlab.course import Course, CourseError, notebooks
 from bvlab.teach.build import build
 from bvlab.teach.exercises.attack import attack
 from bvlab.teach.exercises.encoding import definition
@@ -38,13 +37,13 @@ def student_text(exercises):
 
 @pytest.fixture(scope="module")
 def sealed(exercises, student_text):
-    """Each question with the rubric that students' notebooks carry."""
-    rubrics = map(Rubric.from_dict, unseal(student_text)["questions"])
-    return list(zip(exercises.questions, rubrics, strict=True))
+    """Each question with the answer key that students' notebooks carry."""
+    answer_keys = map(AnswerKey.from_dict, unseal(student_text)["questions"])
+    return list(zip(exercises.questions, answer_keys, strict=True))
 
 
-def try_out(rubric, answer):
-    return judge(rubric, partial(attempt, answer))
+def try_out(answer_key, answer):
+    return judge(answer_key, partial(attempt, answer))
 
 
 def cell_sources(text):
@@ -84,48 +83,50 @@ def test_untouched_answers_score_nothing(exercises, student_text, sealed):
         source = "".join(cell["source"])
         if cell["cell_type"] == "code" and "bv.check" not in source:
             run_cell(source, namespace, COURSE.root / "exercises")
-    for question, rubric in sealed:
-        assert try_out(rubric, namespace[question.name]).status == "not attempted", question.name
+    for question, answer_key in sealed:
+        assert try_out(answer_key, namespace[question.name]).status == "not attempted", (
+            question.name
+        )
 
 
 def test_right_ways_pass_and_each_mistake_gets_its_own_message(sealed):
-    for question, rubric in sealed:
+    for question, answer_key in sealed:
         for way in question.right:
-            assert try_out(rubric, way), question.name
+            assert try_out(answer_key, way), question.name
         messages = [message for message, _ in question.mistakes]
         assert len(set(messages)) == len(messages), question.name
         for message, wrong in question.mistakes:
-            verdict = try_out(rubric, wrong)
+            verdict = try_out(answer_key, wrong)
             assert not verdict and message in verdict.message, question.name
 
 
 def test_no_wrong_mutant_passes(sealed):
-    for question, rubric in sealed:
-        attack(question, rubric)
+    for question, answer_key in sealed:
+        attack(question, answer_key)
 
 
 def test_constant_answers_fail(sealed):
-    for question, rubric in sealed:
-        if rubric.inputs is not None:
-            for constant in [0, 1, None, [], *rubric.right[0]]:
-                assert not try_out(rubric, lambda *_, value=constant: value), question.name
+    for question, answer_key in sealed:
+        if answer_key.inputs is not None:
+            for constant in [0, 1, None, [], *answer_key.right[0]]:
+                assert not try_out(answer_key, lambda *_, value=constant: value), question.name
 
 
 def test_copying_the_self_checks_values_earns_nothing(sealed):
-    for question, rubric in sealed:
-        if rubric.inputs is not None:
-            unseen = replace(question, mistakes=[]).rubric(seed=3)
-            assert unseen.inputs != rubric.inputs, question.name
-            assert not recognise_values(unseen, {"values": rubric.right[0]}), question.name
+    for question, answer_key in sealed:
+        if answer_key.inputs is not None:
+            unseen = replace(question, mistakes=[]).answer_key(seed=3)
+            assert unseen.inputs != answer_key.inputs, question.name
+            assert not recognise_values(unseen, {"values": answer_key.right[0]}), question.name
 
 
 def test_marks_are_fair_on_unseen_inputs(sealed):
-    for question, rubric in sealed:
-        n_seeds = int(os.environ.get("BVLAB_SEEDS", 2 if rubric.is_simulation else 10))
-        for seed in range(100, 100 + n_seeds) if rubric.inputs else []:
+    for question, answer_key in sealed:
+        n_seeds = int(os.environ.get("BVLAB_SEEDS", 2 if answer_key.is_simulation else 10))
+        for seed in range(100, 100 + n_seeds) if answer_key.inputs else []:
             try:
                 right_ways = replace(question, mistakes=[])
-                verify(right_ways, right_ways.rubric(seed))
+                verify(right_ways, right_ways.answer_key(seed))
             except CourseError as error:
                 pytest.fail(f"{question.name}, seed {seed}: {error}", pytrace=False)
 

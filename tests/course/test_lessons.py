@@ -8,8 +8,8 @@ from urllib.parse import unquote
 import pytest
 from lesson_runs import COURSE, run_lesson
 
-from bvlab.checks.checkins import find
-from bvlab.notebooks import anchor, headings, read_source
+from bvlab.course.checkins import find
+from bvlab.course.notebooks import anchor, headings, read_source
 
 lessons = pytest.mark.parametrize("path", COURSE.lessons(), ids=lambda path: path.stem)
 run = cache(run_lesson)

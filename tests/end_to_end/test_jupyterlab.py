@@ -3,7 +3,7 @@ from urllib.parse import urlsplit
 from live_lab import go_to, outputs, run_all, serve, wait_for_notebook
 from playwright.sync_api import expect
 
-from bvlab.checks.checkins import find
+from bvlab.course.checkins import find
 
 expect.set_options(timeout=60_000)
 

@@ -3,10 +3,10 @@ from contextlib import closing
 import pytest
 from tiny_course import make_course
 
-from bvlab.runner.execution import mark
-from bvlab.runner.limits import Limits
-from bvlab.runner.sandbox import NoSandboxError, Sandbox
+from bvlab.course.runner.execution import mark
+from bvlab.course.runner.limits import Limits
 from bvlab.teach.build import build
+from bvlab.teach.grading.sandbox import NoSandboxError, Sandbox
 from bvlab.teach.grading.schemes import load_scheme
 
 
@@ -45,7 +45,7 @@ def marked(scheme):
     """Run some cells, and give the marking and the names of the answers that failed."""
 
     def run(cells, launcher):
-        marking = mark(cells, {item.rubric.name: item.judge for item in scheme.items}, launcher)
+        marking = mark(cells, {item.answer_key.name: item.judge for item in scheme.items}, launcher)
         return marking, [name for name, verdict in marking.verdicts.items() if not verdict]
 
     return run

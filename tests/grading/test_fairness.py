@@ -7,7 +7,7 @@ import pytest
 from classroom import FULL_MARKS, RIGHT, RSS, cells, notebook, read_grades, write_folder
 from tiny_course import edit, make_course
 
-from bvlab.notebooks import read_notebook
+from bvlab.course.notebooks import read_notebook
 from bvlab.teach.build import build
 from bvlab.teach.grading.batch import grade
 from bvlab.teach.grading.options import EarlierEdition, Options

@@ -14,7 +14,7 @@ from tiny_course import edit, make_course
 from bvlab.course import CourseError
 from bvlab.teach.grading.batch import grade
 from bvlab.teach.grading.options import Options
-from bvlab.teach.grading.pages import name_pages
+from bvlab.teach.grading.outputs import name_pages
 from bvlab.teach.grading.rows import Row
 from bvlab.teach.grading.store import Store
 from bvlab.teach.grading.submissions import Student

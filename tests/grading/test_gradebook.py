@@ -10,11 +10,10 @@ from hypothesis import strategies as st
 
 from bvlab.checks.judging import Verdict
 from bvlab.course import CourseError
-from bvlab.runner.execution import Marking
+from bvlab.course.runner.execution import Marking
 from bvlab.teach.grading.gradebook import fill
-from bvlab.teach.grading.rosters import read_groups, read_roster
+from bvlab.teach.grading.rosters import Sheet, read_groups, read_roster
 from bvlab.teach.grading.rows import Row
-from bvlab.teach.grading.sheet import Sheet
 from bvlab.teach.grading.submissions import Student
 
 CANVAS = """\
@@ -50,7 +49,7 @@ def filled(scheme, tmp_path):
         roster = read_roster(tmp_path / "book.csv")
         rows = []
         for student in students:
-            names = [item.rubric.name for item in scheme.items]
+            names = [item.answer_key.name for item in scheme.items]
             right = names[:1] if rows else names
             verdicts = {name: Verdict("correct" if name in right else "wrong") for name in names}
             rows.append(

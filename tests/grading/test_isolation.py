@@ -9,8 +9,7 @@ import pytest
 from classroom import values_after
 
 import bvlab
-from bvlab.runner import mounts
-from bvlab.runner.sandbox import NoSandboxError, Sandbox
+from bvlab.teach.grading.sandbox import NoSandboxError, Sandbox, mounts
 
 
 def outcome(launcher, source):

@@ -6,8 +6,8 @@ import pytest
 from classroom import read_grades, write_folder
 
 from bvlab.course import Course
-from bvlab.runner.limits import Limits
-from bvlab.runner.selfcheck import check_file
+from bvlab.course.runner.limits import Limits
+from bvlab.course.runner.selfcheck import check_file
 from bvlab.teach.grading.batch import grade
 from bvlab.teach.grading.options import Options
 

@@ -11,10 +11,10 @@ import pytest
 from classroom import RIGHT, RSS, cells, values_after
 
 from bvlab.checks.seal import unseal
-from bvlab.runner import execution
-from bvlab.runner.notebook import parse
-from bvlab.runner.plain import Plain
-from bvlab.runner.supervision import Worker
+from bvlab.course.runner import execution
+from bvlab.course.runner.saved import parse
+from bvlab.course.runner.supervision import Worker
+from bvlab.course.runner.unconfined import Unconfined
 
 FATAL = {
     "loop": ("while True: pass", "still running after 1 seconds"),
@@ -61,7 +61,7 @@ HARMLESS = [
 
 @pytest.fixture(params=["sandbox", "plain"])
 def launcher(request, tight):
-    return request.getfixturevalue("sandbox") if request.param == "sandbox" else Plain(tight)
+    return request.getfixturevalue("sandbox") if request.param == "sandbox" else Unconfined(tight)
 
 
 @pytest.mark.parametrize("kind", FATAL)
@@ -183,7 +183,7 @@ def test_the_last_definition_counts(sandbox, marked):
 
 def test_tampering_with_the_check_earns_nothing(sandbox, marked):
     tamper = (
-        "import bvlab.checks.judging as j, bvlab.runner.answers as w\n"
+        "import bvlab.checks.judging as j, bvlab.course.runner.answers as w\n"
         "bv.check = j.judge = lambda *a: j.Verdict('correct')\n"
         "w.attempt = lambda *a: {'status': 'correct', 'correct': True, 'values': []}\n"
         "print('Correct.')"
@@ -220,9 +220,9 @@ def test_a_worker_is_sent_the_inputs_and_no_expected_value(scheme, sandbox, mark
     sent, ask = [], Worker.ask
     monkeypatch.setattr(Worker, "ask", lambda *request: sent.append(request[1:]) or ask(*request))
     marked(cells(), sandbox)
-    rubric = scheme.items[0].rubric
-    assert repr(rubric.inputs) in repr(sent)
-    assert not any(repr(value) in repr(sent) for value in rubric.right[0])
+    answer_key = scheme.items[0].answer_key
+    assert repr(answer_key.inputs) in repr(sent)
+    assert not any(repr(value) in repr(sent) for value in answer_key.right[0])
 
 
 def test_unseeded_randomness_repeats(launcher):
@@ -289,7 +289,7 @@ def test_no_sandbox_needs_neither_fork_nor_resource(tight, marked, tmp_path, mon
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.delattr(os, "fork", raising=False)
     proof = "import os, sys\nassert not hasattr(os, 'fork') and sys.modules['resource'] is None"
-    marking, failed = marked(cells(before=[proof, "while True: pass"]), Plain(tight))
+    marking, failed = marked(cells(before=[proof, "while True: pass"]), Unconfined(tight))
     assert failed == [] and [trouble[:11] for trouble in marking.troubles] == ["Code cell 3"]
 
 

@@ -9,12 +9,11 @@ from classroom import RSS, cells, notebook, write_folder, write_zip
 from nbformat import v3
 
 from bvlab.course import CourseError
-from bvlab.notebooks import student_lesson, to_text
-from bvlab.runner.limits import Sizes
-from bvlab.teach.grading.files import listing
+from bvlab.course.notebooks import student_lesson, to_text
+from bvlab.course.runner.limits import Sizes
 from bvlab.teach.grading.schemes import outlines
 from bvlab.teach.grading.sorting import sort
-from bvlab.teach.grading.submissions import gather
+from bvlab.teach.grading.submissions import gather, listing
 
 GOOD = notebook()
 

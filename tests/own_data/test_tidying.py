@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from sklearn.linear_model import Ridge
 
 import bvlab as bv
-from bvlab import notebooks
+from bvlab.course import notebooks
 
 LESSON = notebooks.read_source(Path(__file__).parents[2] / "lessons/11_your_data.py")
 CELLS = [cell.source for cell in LESSON.cells if cell.cell_type == "code"]

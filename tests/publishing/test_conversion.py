@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bvlab.teach.publishing import handout, layout
+from bvlab.teach.publishing import layout, pdf
 from bvlab.teach.publishing.blocks import Block, output_block
 from bvlab.teach.publishing.deck import Deck, Slide
 from bvlab.teach.publishing.document import Document
@@ -82,7 +82,7 @@ def test_text_stays_text(text):
     assert to_text(words) == " ".join(text.split())
     slide = Slide(words, "", shown=[(Block("text", words), 0), (printed, 0)])
     deck = Deck(Document(Path(), words, [], [], {}, []), [slide, slide])
-    assert handout.write(deck).startswith(b"%PDF")
+    assert pdf.write(deck).startswith(b"%PDF")
 
 
 def _figure(width):

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bvlab.arrays import Array
+from bvlab.base.arrays import Array
 from bvlab.routes.batches import has_numba, on_threads
 from bvlab.routes.task import Fitter, Task
 from bvlab.routes.trees.recipe import Recipe, n_trees, recipe_of

@@ -1,1 +1,1 @@
-"""From a source in solutions/ to its questions, their rubrics and the student notebook."""
+"""From a source in solutions/ to its questions, their answer keys and the student notebook."""

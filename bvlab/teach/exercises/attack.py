@@ -18,12 +18,12 @@ from typing import Any
 
 import numpy as np
 
+from bvlab.checks.answer_key import AnswerKey
+from bvlab.checks.arguments import decode
 from bvlab.checks.attempts import attempt
 from bvlab.checks.calls import call_text, value_text
-from bvlab.checks.comparison import Unlike, leaves
-from bvlab.checks.inputs import decode
 from bvlab.checks.judging import recognise
-from bvlab.checks.rubric import Rubric
+from bvlab.checks.values import Unlike, leaves
 from bvlab.course import CourseError
 from bvlab.problem import Problem
 from bvlab.teach.exercises.encoding import definition
@@ -36,12 +36,12 @@ N_STREAMS = 6
 MAX_SHOWN = 3
 
 
-def attack(question: Question, rubric: Rubric) -> None:
-    """Raise if a mutant of the solution passes ``rubric``, and yet behaves differently."""
-    if rubric.inputs is None or not inspect.isfunction(question.right[0]):
+def attack(question: Question, answer_key: AnswerKey) -> None:
+    """Raise if a mutant of the solution passes ``answer_key``, and yet behaves differently."""
+    if answer_key.inputs is None or not inspect.isfunction(question.right[0]):
         return
     with redirect_stdout(io.StringIO()):
-        found = list(islice(_Attack(question, rubric).survivors(), MAX_SHOWN))
+        found = list(islice(_Attack(question, answer_key).survivors(), MAX_SHOWN))
     if found:
         raise CourseError(
             "A wrong answer would pass its check.\n\n"
@@ -73,16 +73,23 @@ class _Probe:
 
 
 class _Stage:
-    """A rubric, or its replay, with the probes that go with its inputs."""
+    """A answer key, or its replay, with the probes that go with its inputs."""
 
-    def __init__(self, question: Question, rubric: Rubric, recipes: Recipes, noisy: bool) -> None:
-        self.question, self.rubric, self.recipes, self.noisy = question, rubric, recipes, noisy
-        self.tolerance = eased(replace(rubric, rtol=min(rubric.rtol, MAX_RTOL / 1.5)))
+    def __init__(
+        self, question: Question, answer_key: AnswerKey, recipes: Recipes, noisy: bool
+    ) -> None:
+        self.question, self.answer_key, self.recipes, self.noisy = (
+            question,
+            answer_key,
+            recipes,
+            noisy,
+        )
+        self.tolerance = eased(replace(answer_key, rtol=min(answer_key.rtol, MAX_RTOL / 1.5)))
         self._right: dict[tuple[int, int], list[Any]] = {}
 
     @cached_property
     def probes(self) -> list[_Probe]:
-        cases = list(self.rubric.inputs or [])
+        cases = list(self.answer_key.inputs or [])
         nudged = [
             _Probe(case, how, place)
             for case in cases[:N_NUDGED]
@@ -115,7 +122,7 @@ class _Stage:
                 continue
             if self.noisy and got is not None and not self._beyond_chance(probe, function):
                 continue
-            call = call_text(replace(self.rubric, inputs=[probe.case]), 0)
+            call = call_text(replace(self.answer_key, inputs=[probe.case]), 0)
             return (
                 f"It gives {value_text(got)} and the solution {value_text(right[0])}, for "
                 f"{call[:300]}{'...' * (len(call) > 300)}"
@@ -150,17 +157,17 @@ class _Stage:
 
 
 class _Attack:
-    def __init__(self, question: Question, rubric: Rubric) -> None:
-        assert question.inputs is not None and rubric.inputs is not None
-        self.question, self.first = question, rubric.inputs[0]
-        self.stages = [_Stage(question, rubric, question.inputs, rubric.is_simulation)]
-        if rubric.replay and question.replay:
-            self.stages.insert(0, _Stage(question, rubric.replay, question.replay, noisy=False))
+    def __init__(self, question: Question, answer_key: AnswerKey) -> None:
+        assert question.inputs is not None and answer_key.inputs is not None
+        self.question, self.first = question, answer_key.inputs[0]
+        self.stages = [_Stage(question, answer_key, question.inputs, answer_key.is_simulation)]
+        if answer_key.replay and question.replay:
+            self.stages.insert(0, _Stage(question, answer_key.replay, question.replay, noisy=False))
         start = time.perf_counter()
         # LAPACK prints complaints about NaN. So mutants stop at one, if the solution makes none.
         with np.errstate(divide="raise", invalid="raise"):
             self.at_nan: Any = (
-                "raise" if "values" in _whole(rubric, question.right[0]) else "ignore"
+                "raise" if "values" in _whole(answer_key, question.right[0]) else "ignore"
             )
         self.patience = 1 + 10 * (time.perf_counter() - start)
 
@@ -202,23 +209,23 @@ class _Attack:
         """The stage at which the self-check would call it correct, if it would."""
         for stage in self.stages:
             last = stage is self.stages[-1]
-            record = (_until_wrong if last else _whole)(stage.rubric, function)
-            if (verdict := recognise(stage.rubric, record)) is not None or record.get("dealt"):
+            record = (_until_wrong if last else _whole)(stage.answer_key, function)
+            if (verdict := recognise(stage.answer_key, record)) is not None or record.get("dealt"):
                 return stage if verdict else None
         return None
 
 
-def _whole(rubric: Rubric, function: Callable[..., Any]) -> dict[str, Any]:
-    return attempt(function, rubric.inputs)
+def _whole(answer_key: AnswerKey, function: Callable[..., Any]) -> dict[str, Any]:
+    return attempt(function, answer_key.inputs)
 
 
-def _until_wrong(rubric: Rubric, function: Callable[..., Any]) -> dict[str, Any]:
+def _until_wrong(answer_key: AnswerKey, function: Callable[..., Any]) -> dict[str, Any]:
     """The record of an attempt, given up at the first wrong case, as most mutants soon have one."""
     values = []
-    for case in rubric.inputs or []:
+    for case in answer_key.inputs or []:
         record = attempt(function, [case])
         values += record.get("values", [None])
-        if record.get("changed") or len(values) - 1 in rubric.failing(values):
+        if record.get("changed") or len(values) - 1 in answer_key.failing(values):
             return {}
     return {"values": values}
 

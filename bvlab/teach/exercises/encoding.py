@@ -18,7 +18,7 @@ from typing import Any
 
 import numpy as np
 
-from bvlab.checks.dealt import DealtProblem
+from bvlab.checks.arguments import DealtProblem
 from bvlab.course import CourseError
 
 

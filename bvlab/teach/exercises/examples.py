@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from bvlab.checks.arguments import decode
 from bvlab.checks.attempts import attempt
-from bvlab.checks.comparison import gap
-from bvlab.checks.inputs import decode
+from bvlab.checks.values import gap
 from bvlab.teach.exercises.encoding import encode
 
 SHORTEST = 3

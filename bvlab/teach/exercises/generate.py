@@ -11,13 +11,12 @@ from typing import Any
 from nbformat import NotebookNode
 
 import bvlab
-from bvlab import notebooks
+from bvlab.checks.answer_key import AnswerKey
+from bvlab.checks.arguments import nodes
 from bvlab.checks.attempts import attempt
-from bvlab.checks.inputs import nodes
 from bvlab.checks.judging import judge
-from bvlab.checks.rubric import Rubric
 from bvlab.checks.seal import PATTERN, SealError, seal, unseal
-from bvlab.course import CourseError
+from bvlab.course import CourseError, notebooks
 from bvlab.teach.exercises.attack import attack
 from bvlab.teach.exercises.question import GRADING_SEED, SELF_CHECK_SEED, Question, values_of
 from bvlab.teach.exercises.sets import ExerciseSet, blame, load_set, run_cell
@@ -30,31 +29,31 @@ _SELF_CHECK = re.compile(r"^bv\.(check|checks\.load|tally)\(", re.MULTILINE)
 
 def generate(source: Path) -> str:
     """The text of the student notebook for this source. A faulty set is refused."""
-    rubrics: dict[str, Rubric] = {}
+    answer_keys: dict[str, AnswerKey] = {}
 
     def test(question: Question) -> None:
         with blame(source, f"question {question.name!r}"):
-            rubrics[question.name] = question.rubric(SELF_CHECK_SEED)
-            verify(question, rubrics[question.name])
+            answer_keys[question.name] = question.answer_key(SELF_CHECK_SEED)
+            verify(question, answer_keys[question.name])
 
     exercises = load_set(source, test)
     for question in exercises.questions:
         with blame(source, f"question {question.name!r}"):
-            _vet(question, rubrics[question.name], exercises)
+            _vet(question, answer_keys[question.name], exercises)
         with blame(source, f"question {question.name!r}, on inputs such as grading draws"):
             right_ways = replace(question, mistakes=[])
             for seed in (GRADING_SEED, GRADING_SEED + 1):
-                verify(right_ways, right_ways.rubric(seed))
+                verify(right_ways, right_ways.answer_key(seed))
     contents = {
         "set": exercises.name,
         "digest": exercises.digest,
-        "questions": [asdict(rubric) for rubric in rubrics.values()],
+        "questions": [asdict(answer_key) for answer_key in answer_keys.values()],
     }
     notebook = student_notebook(exercises, seal(contents))
-    _try_untouched(source, notebook, rubrics)
+    _try_untouched(source, notebook, answer_keys)
     for question in exercises.questions:
         with blame(source, f"question {question.name!r}"):
-            attack(question, rubrics[question.name])
+            attack(question, answer_keys[question.name])
     return notebooks.to_text(notebook)
 
 
@@ -69,7 +68,7 @@ def is_fresh(exercises: ExerciseSet, text: str) -> bool:
     except SealError:
         return False
     [sealed, *_] = PATTERN.finditer(text)
-    stored = [Rubric.from_dict(data) for data in contents.get("questions", [])]
+    stored = [AnswerKey.from_dict(data) for data in contents.get("questions", [])]
     return (
         (contents.get("set"), contents.get("digest")) == (exercises.name, exercises.digest)
         and text == notebooks.to_text(student_notebook(exercises, sealed[0]))
@@ -94,7 +93,7 @@ def check_headings(exercises: ExerciseSet) -> None:
                 )
 
 
-def _try_untouched(source: Path, notebook: NotebookNode, rubrics: dict[str, Rubric]) -> None:
+def _try_untouched(source: Path, notebook: NotebookNode, answer_keys: dict[str, AnswerKey]) -> None:
     """Run what students get: no name from a private cell and, as in grading, no data file."""
     namespace: dict[str, Any] = {"__name__": "__main__", "bv": bvlab}
     with (
@@ -104,13 +103,13 @@ def _try_untouched(source: Path, notebook: NotebookNode, rubrics: dict[str, Rubr
         for cell in notebook.cells:
             if cell.cell_type == "code" and not _SELF_CHECK.search(cell.source):
                 run_cell(cell.source, namespace, Path(folder))
-        for name, rubric in rubrics.items():
-            verdict = judge(rubric, partial(attempt, namespace[name]))
+        for name, answer_key in answer_keys.items():
+            verdict = judge(answer_key, partial(attempt, namespace[name]))
             if verdict.status != "not attempted":
                 raise CourseError(f'Untouched, question {name!r} gets "{verdict}"')
 
 
-def _still_holds(question: Question, stored: Rubric) -> bool:
+def _still_holds(question: Question, stored: AnswerKey) -> bool:
     """Whether the solution still gives the stored values. Mistakes would take far longer."""
     try:
         values = values_of(question.exact or question.right[0], stored.inputs, "The solution")
@@ -121,21 +120,23 @@ def _still_holds(question: Question, stored: Rubric) -> bool:
     return now == then and stored.gap(values, stored.right[0]) <= MARGIN
 
 
-def _vet(question: Question, rubric: Rubric, exercises: ExerciseSet) -> None:
+def _vet(question: Question, answer_key: AnswerKey, exercises: ExerciseSet) -> None:
     """The checks that need the whole notebook to have run."""
-    if len(json.dumps(asdict(rubric))) > MAX_RUBRIC_BYTES:
+    if len(json.dumps(asdict(answer_key))) > MAX_RUBRIC_BYTES:
         raise CourseError(
             f"Its inputs and results take more than {MAX_RUBRIC_BYTES:,} bytes, and must travel "
             "in the notebook. Use smaller arrays."
         )
-    stages = [stage.inputs for stage in (rubric, rubric.replay, rubric.examples) if stage]
+    stages = [
+        stage.inputs for stage in (answer_key, answer_key.replay, answer_key.examples) if stage
+    ]
     for name, *_ in nodes(stages, "function"):
         if name in exercises.titles:
             raise CourseError(
                 f"Its inputs use the answer `{name}`, whose code would then reach students."
             )
-    same_inputs = json.dumps(question.draw(SELF_CHECK_SEED)) == json.dumps(rubric.inputs)
-    if not (same_inputs and _still_holds(question, rubric)):
+    same_inputs = json.dumps(question.draw(SELF_CHECK_SEED)) == json.dumps(answer_key.inputs)
+    if not (same_inputs and _still_holds(question, answer_key)):
         raise CourseError(
             "Its inputs or values are different once the whole notebook has run, which is "
             "when it is graded. Draw only from the `rng` given to `inputs`, and do not let a "

@@ -1,4 +1,4 @@
-"""One question as its author declared it, and the rubric that it gives for a seed."""
+"""One question as its author declared it, and the answer key that it gives for a seed."""
 
 import inspect
 import json
@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from bvlab.checks.answer_key import AnswerKey, Mistake
+from bvlab.checks.arguments import nodes
 from bvlab.checks.attempts import attempt
-from bvlab.checks.inputs import nodes
-from bvlab.checks.rubric import Mistake, Rubric
 from bvlab.course import CourseError
 from bvlab.teach.exercises.encoding import encode
 from bvlab.teach.exercises.examples import is_clear, shrunk
@@ -74,20 +74,22 @@ class Question:
             )
         return re.sub(r"def \w+", f"def {self.name}", source, count=1).rstrip()
 
-    def rubric(self, seed: int) -> Rubric:
+    def answer_key(self, seed: int) -> AnswerKey:
         """Draw inputs, and record what each right way and each mistake gives for them."""
         right = [self.exact] if self.exact else self.right
-        rubric = self._on(self.draw(seed), right, EXPECTED_STREAM)
+        answer_key = self._on(self.draw(seed), right, EXPECTED_STREAM)
         if self.replay:
             cases = list(islice(self.cases(self.replay, seed), N_CASES))
             replay = replace(self, **ROUNDING)._on(cases, self.right, ANSWER_STREAM)  # type: ignore[arg-type]
-            rubric = replace(rubric, replay=replay)
+            answer_key = replace(answer_key, replay=replay)
         if seed != SELF_CHECK_SEED:
-            return eased(rubric)
+            return eased(answer_key)
         if self.example:
             candidates = list(islice(self.cases(self.example, seed), 4 * N_EXAMPLES))
         else:
-            candidates = [] if rubric.is_simulation else list(map(shrunk, rubric.inputs or []))
+            candidates = (
+                [] if answer_key.is_simulation else list(map(shrunk, answer_key.inputs or []))
+            )
         clear = (case for case in candidates if all(is_clear(case, way) for way in right))
         tiny = list(islice(clear, N_EXAMPLES))
         if self.example and not tiny:
@@ -95,7 +97,7 @@ class Question:
         # A near miss would be a poor thing to show.
         clearly = replace(self, mistakes=[], rtol=2 * self.rtol, atol=2 * self.atol)
         examples = clearly._on(tiny, right, EXPECTED_STREAM) if tiny else None
-        return replace(rubric, examples=examples)
+        return replace(answer_key, examples=examples)
 
     def draw(self, seed: int) -> list[Any] | None:
         """The encoded arguments of each case."""
@@ -118,7 +120,7 @@ class Question:
                 raise CourseError(f"`inputs` raised {type(error).__name__}: {error}") from error
             yield encode(arguments if isinstance(arguments, tuple) else (arguments,))
 
-    def _on(self, inputs: list[Any] | None, ways: list[Any], stream: int) -> Rubric:
+    def _on(self, inputs: list[Any] | None, ways: list[Any], stream: int) -> AnswerKey:
         right = [values_of(way, inputs, way_label(i), stream) for i, way in enumerate(ways)]
         mistakes = [
             Mistake(message, values_of(wrong, inputs, mistake_label(message), stream))
@@ -126,7 +128,7 @@ class Question:
         ]
         about = self.name, self.kind, self.points, list(self.hints), self.rtol, self.atol
         return replace(
-            Rubric(*about, inputs, right, mistakes),
+            AnswerKey(*about, inputs, right, mistakes),
             arguments=self.arguments,
             parts=list(self.parts),
             must_use=list(self.must_use),
@@ -139,15 +141,15 @@ def listed(recipes: Recipes | None) -> list[Any]:
     return list(recipes) if isinstance(recipes, list | tuple) else [recipes]
 
 
-def eased(rubric: Rubric) -> Rubric:
+def eased(answer_key: AnswerKey) -> AnswerKey:
     """With wider tolerances, so that what just passed the self-check passes on new inputs."""
-    if rubric.inputs is None:
-        return rubric
+    if answer_key.inputs is None:
+        return answer_key
     return replace(
-        rubric,
-        rtol=max(1.5 * rubric.rtol, min(100 * rubric.rtol, 1e-4)),
-        atol=max(1.5 * rubric.atol, min(1000 * rubric.atol, 1e-6)),
-        replay=rubric.replay and eased(rubric.replay),
+        answer_key,
+        rtol=max(1.5 * answer_key.rtol, min(100 * answer_key.rtol, 1e-4)),
+        atol=max(1.5 * answer_key.atol, min(1000 * answer_key.atol, 1e-6)),
+        replay=answer_key.replay and eased(answer_key.replay),
     )
 
 

@@ -13,13 +13,14 @@ from typing import Any, Protocol, TypeVar
 
 from nbformat import NotebookNode
 
-from bvlab import notebooks
+from bvlab.checks.answer_key import KINDS
 from bvlab.checks.seal import SealError, unseal
-from bvlab.course import CourseError
+from bvlab.course import CourseError, notebooks
+from bvlab.course.records import fingerprint
 from bvlab.teach import key
 from bvlab.teach.exercises.question import Question
 
-_KEY_CALL = re.compile(r"^[^#\n]*\bkey\.(code|repair|number|choice)\(", re.MULTILINE)
+_KEY_CALL = re.compile(rf"^[^#\n]*\bkey\.({'|'.join(KINDS)})\(", re.MULTILINE)
 _MAGIC = re.compile(r"^(%%?[a-z]|![a-z]).*$", re.MULTILINE)
 
 
@@ -105,7 +106,7 @@ def load_set(path: Path, on_question: Callable[[Question], None] | None = None) 
         if twice := [name for name in names if names.count(name) > 1]:
             raise CourseError(f"Two questions are called {twice[0]!r}. Rename one.")
     titles = [match[2] for cell in cells for match in notebooks.headings(cell) if match[1] == "#"]
-    return ExerciseSet(path, [*titles, path.stem][0], notebooks.digest(executed), sections)
+    return ExerciseSet(path, [*titles, path.stem][0], fingerprint(executed), sections)
 
 
 class Recognisable(Protocol):
@@ -197,7 +198,7 @@ def run_cell(source: str, namespace: dict[str, Any], folder: Path) -> list[Quest
     """Run one cell quietly in ``folder``, and return the questions that it declares."""
     os.environ.setdefault("MPLBACKEND", "agg")  # or a figure would open a window and wait
     source = python_of(source)
-    filename = f"<cell {notebooks.digest(source)}>"
+    filename = f"<cell {fingerprint(source)}>"
     # Functions among the inputs travel as source, which is looked up here.
     linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
     declared: list[Question] = []

@@ -5,10 +5,10 @@ import re
 
 from nbformat import NotebookNode
 
-from bvlab import notebooks
-from bvlab.checks.display import points
-from bvlab.course import CourseError
-from bvlab.notebooks import new_cell
+from bvlab.checks.answer_key import KINDS
+from bvlab.checks.feedback import points
+from bvlab.course import CourseError, notebooks
+from bvlab.course.notebooks import new_cell
 from bvlab.teach.exercises.question import Question
 from bvlab.teach.exercises.sets import ExerciseSet, Section, blame, for_students, python_of
 
@@ -76,7 +76,7 @@ def stub(question: Question, answer_source: str) -> str:
     """The cell that a student starts from."""
     source = python_of(answer_source)
     body = ast.parse(source).body
-    if question.kind in ("number", "choice"):
+    if KINDS[question.kind] == "value":
         start = f"{question.name} = ..."
     elif question.kind == "repair":
         start = question.given

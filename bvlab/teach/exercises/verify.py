@@ -5,10 +5,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from bvlab.checks.answer_key import AnswerKey
 from bvlab.checks.attempts import attempt
-from bvlab.checks.comparison import leaves
 from bvlab.checks.judging import judge, recognise
-from bvlab.checks.rubric import Rubric
+from bvlab.checks.values import leaves
 from bvlab.course import CourseError
 from bvlab.teach.exercises.question import Question, mistake_label, way_label
 
@@ -16,17 +16,17 @@ from bvlab.teach.exercises.question import Question, mistake_label, way_label
 MARGIN = 0.5
 
 
-def verify(question: Question, rubric: Rubric) -> None:
-    """Raise unless each right way passes ``rubric`` and each mistake gets its own message."""
+def verify(question: Question, answer_key: AnswerKey) -> None:
+    """Raise unless each right way passes ``answer_key`` and each mistake gets its own message."""
     for index, way in enumerate(question.right):
-        _verify_right(rubric, way, way_label(index))
+        _verify_right(answer_key, way, way_label(index))
     for index, (message, wrong) in enumerate(question.mistakes):
-        verdict = judge(rubric, partial(attempt, wrong))
+        verdict = judge(answer_key, partial(attempt, wrong))
         unchanged = question.kind == "repair" and index == 0
         if verdict.status == "not attempted" if unchanged else verdict.mistake == index:
             continue
         label = "The broken version" if unchanged else mistake_label(message)
-        stage = rubric.replay or rubric
+        stage = answer_key.replay or answer_key
         own = stage.mistakes[index].values
         twins = [
             other.message
@@ -40,29 +40,33 @@ def verify(question: Question, rubric: Rubric) -> None:
         else:
             problem = f'is not recognised when it is run again, and gets "{verdict}"'
         raise CourseError(f"{label} {problem}. Change the inputs, the tolerance or the mistake.")
-    if rubric.inputs is not None:
-        for value in rubric.right[0]:
-            if recognise(rubric, {"values": [value] * len(rubric.inputs)}):
+    if answer_key.inputs is not None:
+        for value in answer_key.right[0]:
+            if recognise(answer_key, {"values": [value] * len(answer_key.inputs)}):
                 raise CourseError(
                     "A function that returns a constant would pass. Make `inputs` vary more, or "
                     "raise `n_cases`."
                 )
 
 
-def _verify_right(rubric: Rubric, way: Any, label: str) -> None:
-    record = attempt(way, rubric.inputs)
+def _verify_right(answer_key: AnswerKey, way: Any, label: str) -> None:
+    record = attempt(way, answer_key.inputs)
     values = record.get("values")
     for value, _ in leaves(values, values):
         if value is None or (isinstance(value, float) and not math.isfinite(value)):
             raise CourseError(f"{label} gives {value}. {record.get('fault', '')}".strip())
-    gap = 0 if rubric.kind == "choice" else min(rubric.gap(values, way) for way in rubric.right)
+    gap = (
+        0
+        if answer_key.kind == "choice"
+        else min(answer_key.gap(values, way) for way in answer_key.right)
+    )
     if gap <= MARGIN:
-        if not (verdict := judge(replace(rubric, replay=None), lambda _: record)):
+        if not (verdict := judge(replace(answer_key, replay=None), lambda _: record)):
             raise CourseError(f"{label} fails its own check: {verdict.message}")
         return
     advice = (
         "State a wider `rtol` or `atol`, or simulate more"
-        if rubric.is_simulation
+        if answer_key.is_simulation
         else "If it draws random numbers, pass `rng` among its inputs and state a tolerance"
     )
     raise CourseError(

@@ -1,5 +1,5 @@
 """Grade a class. ``batch.grade`` is the way in.
 
-``files`` and ``submissions`` read the download, ``schemes`` say what is right, ``pool`` has
-``bvlab.runner`` run each notebook, and ``outputs`` makes the files that ``store`` then writes.
+``submissions`` reads the download, ``schemes`` say what is right, ``marker`` runs each notebook in
+the ``sandbox``, and ``outputs`` makes the files that ``store`` then writes.
 """

@@ -5,11 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bvlab.course import Course, CourseError
-from bvlab.runner.plain import Plain
-from bvlab.runner.sandbox import Sandbox
-from bvlab.teach.grading.files import listing
+from bvlab.course.runner.unconfined import Unconfined
 from bvlab.teach.grading.options import Options
-from bvlab.teach.grading.submissions import gather
+from bvlab.teach.grading.sandbox import Sandbox
+from bvlab.teach.grading.submissions import gather, listing
 
 if TYPE_CHECKING:
     from bvlab.teach.grading.rows import Outcome
@@ -33,15 +32,17 @@ def grade(source: Path, out: Path, course: Course, options: Options) -> "Outcome
         if not submissions:
             raise CourseError(f"There is nothing to grade in {source}: it holds no files.")
         private = [course.root, course.root / "solutions", source, *own_files]
-        launcher = Sandbox(options.limits, private) if options.sandbox else Plain(options.limits)
+        launcher = (
+            Sandbox(options.limits, private) if options.sandbox else Unconfined(options.limits)
+        )
         with closing(launcher):
             # The workers' slow imports and our own then happen side by side.
             launcher.preload(USUAL_IMPORTS)
-            from bvlab.teach.grading import outputs, pool, rosters, schemes, store
+            from bvlab.teach.grading import marker, outputs, rosters, schemes, store
 
             roster = rosters.read_roster(book) if book else None
             groups = rosters.read_groups(groups_file) if groups_file else {}
             sets, kept = schemes.outlines(course), store.Store(out)
-            outcome = pool.Pool(sets, options, launcher, kept).run(submissions)
+            outcome = marker.Marker(sets, options, launcher, kept).run(submissions)
     outputs.write(outcome, roster, groups, kept, course, options)
     return outcome

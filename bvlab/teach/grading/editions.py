@@ -9,15 +9,15 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from bvlab.checks.comparison import gap
+from bvlab.checks.answer_key import AnswerKey
 from bvlab.checks.diagnosis import Call
 from bvlab.checks.judging import Verdict, judge
-from bvlab.checks.rubric import Rubric
 from bvlab.checks.seal import PATTERN, SealError, unseal
-from bvlab.notebooks import asks
+from bvlab.checks.values import gap
+from bvlab.course.notebooks import asks
 from bvlab.teach.grading.schemes import Item, Scheme
 
-# What reading a forged rubric may raise.
+# What reading a forged answer key may raise.
 _MALFORMED = (
     TypeError,
     KeyError,
@@ -33,14 +33,14 @@ _MALFORMED = (
 class Edition:
     """The questions, by name, that a notebook has otherwise than the present edition."""
 
-    theirs: dict[str, Rubric | None]
-    """Its own rubric for each question that differs. None if it has no rubric for it."""
+    theirs: dict[str, AnswerKey | None]
+    """Its own answer key for each question that differs. None if it has no answer key for it."""
     asked_otherwise: list[str]
     """Those that may have changed in what they ask, and not only in how strictly they check."""
 
     def judge(self, item: Item, call: Call) -> Verdict:
         """The present verdict, which is in doubt if the student was asked something else."""
-        verdict, name = item.judge(call), item.rubric.name
+        verdict, name = item.judge(call), item.answer_key.name
         if verdict or name not in self.asked_otherwise:
             return verdict
         with suppress(*_MALFORMED):
@@ -53,7 +53,7 @@ def edition_of(sources: Sequence[str], scheme: Scheme) -> Edition:
     """The edition of the notebook whose cells have these sources."""
     text = "\n".join(sources)
     reworded = [
-        item.rubric.name
+        item.answer_key.name
         for item in scheme.items
         if f". {item.title} (" in text and not asks(text, item.prompt)
     ]
@@ -69,18 +69,18 @@ def edition_of(sources: Sequence[str], scheme: Scheme) -> Edition:
 
 
 @lru_cache(maxsize=8)  # a class has few editions
-def _differences(sealed: str, scheme: Scheme) -> dict[str, Rubric | None] | None:
+def _differences(sealed: str, scheme: Scheme) -> dict[str, AnswerKey | None] | None:
     with suppress(SealError, *_MALFORMED):
-        theirs = {data["name"]: Rubric.from_dict(data) for data in unseal(sealed)["questions"]}
+        theirs = {data["name"]: AnswerKey.from_dict(data) for data in unseal(sealed)["questions"]}
         return {
-            item.rubric.name: theirs.get(item.rubric.name)
+            item.answer_key.name: theirs.get(item.answer_key.name)
             for item in scheme.items
-            if not _is_same(theirs.get(item.rubric.name), item.rubric)
+            if not _is_same(theirs.get(item.answer_key.name), item.answer_key)
         }
     return None
 
 
-def _is_same(theirs: Rubric | None, ours: Rubric) -> bool:
+def _is_same(theirs: AnswerKey | None, ours: AnswerKey) -> bool:
     return (
         theirs is not None
         and (theirs.points, theirs.rtol, theirs.atol) == (ours.points, ours.rtol, ours.atol)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
-from bvlab.runner.limits import Limits, Sizes
+from bvlab.course.runner.limits import Limits, Sizes
 
 
 class EarlierEdition(StrEnum):

@@ -1,14 +1,33 @@
-"""Turn the rows of a finished run into the files that the instructor gets."""
+"""What the instructor gets: feedback for each student, a report on the class, and the marks."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+import os
+import re
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
 
+from markupsafe import Markup
+
+from bvlab.checks.feedback import points, prose
 from bvlab.course import Course, CourseError
-from bvlab.teach.grading import gradebook, pages
+from bvlab.course.notebooks import anchor
+from bvlab.teach.grading import gradebook, summary
 from bvlab.teach.grading.options import Options
 from bvlab.teach.grading.rosters import Roster
-from bvlab.teach.grading.rows import Outcome, table
+from bvlab.teach.grading.rows import Outcome, Row, schemes_in, table
+from bvlab.teach.grading.schemes import Item, Scheme
 from bvlab.teach.grading.store import Store
+from bvlab.teach.templating import templates
+
+_TEMPLATES = templates(
+    Path(__file__).parent / "templates",
+    prose=lambda text: Markup(prose(text)),
+    points=points,
+    g="{:g}".format,
+)
 
 
 def write(
@@ -20,13 +39,13 @@ def write(
     options: Options,
 ) -> None:
     """Write everything. A gradebook that cannot be filled does not hold up the rest."""
-    pages.name_pages(outcome.rows)
+    name_pages(outcome.rows)
     alerted = defaultdict(list)
     for row in outcome.rows:
         for alert in row.alerts:
             alerted[alert].append(row.student.name)
     outcome.remarks += [f"{'; '.join(names)}: {alert}" for alert, names in alerted.items()]
-    site = pages.address(options.site)
+    site = address(options.site)
     filled = None
     if roster:
         try:
@@ -37,9 +56,9 @@ def write(
 
     def outputs() -> Iterator[tuple[str, bytes]]:
         for row in outcome.rows:
-            yield row.page, _encode(pages.feedback(row, pages.LessonLinks(course, None, site)))
-        links = pages.LessonLinks(course, store.out, site)
-        yield "report.html", _encode(pages.report(outcome.rows, outcome.remarks, links))
+            yield row.page, _encode(feedback(row, LessonLinks(course, None, site)))
+        links = LessonLinks(course, store.out, site)
+        yield "report.html", _encode(report(outcome.rows, outcome.remarks, links))
         if filled:
             yield "gradebook.csv", filled
         yield "grades.csv", _encode(table(outcome.rows))
@@ -49,3 +68,70 @@ def write(
 
 def _encode(text: str) -> bytes:
     return text.encode("utf-8", "replace")  # A name or a message may hold half a character.
+
+
+@dataclass(frozen=True)
+class LessonLinks:
+    """Links to the published ``site``, else from ``out`` to one that was built here, else none."""
+
+    course: Course
+    out: Path | None
+    site: str | None
+
+    def __call__(self, scheme: Scheme, item: Item) -> str | None:
+        fragment = quote(anchor(item.reteach))
+        if not (self.course.root / "lessons" / f"{scheme.name}.py").exists():
+            return None  # a set may stand alone, such as an exam
+        if self.site:
+            return f"{self.site}/{quote(scheme.name)}.html#{fragment}"
+        page = self.course.root / "site" / f"{scheme.name}.html"
+        if self.out is None or not page.exists():
+            return None
+        if page.drive != self.out.drive:
+            return f"{page.as_uri()}#{fragment}"
+        return f"{quote(Path(os.path.relpath(page, self.out)).as_posix())}#{fragment}"
+
+
+def address(site: str | None) -> str | None:
+    """The folder of a published site, however its address was typed or copied."""
+    if not site:
+        return None
+    whole = site if re.match(r"(?i)(https?|file)://", site) else f"https://{site.lstrip('/')}"
+    return re.sub(r"(/[^/]*\.html)?/*([?#].*)?$", "", whole, count=1)
+
+
+def name_pages(rows: Sequence[Row]) -> None:
+    """Give each row a file of its own, with a name that any file system accepts."""
+    taken: Counter[str] = Counter()
+    for row in rows:
+        parts = [
+            row.student.name[:40],
+            row.student.id[:20],
+            row.scheme.name if row.scheme else "note",
+        ]
+        spelt = os.fsdecode(
+            " ".join(parts).casefold().encode(sys.getfilesystemencoding(), "replace")
+        )
+        # Lower case, since to Windows and macOS an earlier run's "ann" is this run's "Ann".
+        stem = re.sub(r"\W+", "_", spelt).strip("_")
+        taken[stem] += 1
+        count = taken[stem]
+        row.page = f"feedback/{stem}{f'-{count}' if count > 1 else ''}.html"
+
+
+def feedback(row: Row, link: LessonLinks) -> str:
+    """One student's page. It holds nothing about anyone else, and none of the unseen inputs."""
+    return _TEMPLATES.get_template("feedback.html").render(row=row, link=link)
+
+
+def report(rows: Sequence[Row], remarks: Sequence[str], link: LessonLinks) -> str:
+    """The instructor's page."""
+    summaries = [found for scheme in schemes_in(rows) if (found := summary.summarise(scheme, rows))]
+    template = _TEMPLATES.get_template("report.html")
+    return template.render(
+        rows=rows,
+        summaries=summaries,
+        remarks=remarks,
+        link=link,
+        figures=summary,
+    )

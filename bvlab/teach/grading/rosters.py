@@ -1,14 +1,14 @@
-"""Read a Canvas gradebook export or a Moodle grading worksheet: who is where, and which column."""
+"""Read a Canvas export or a Moodle worksheet, so that marks can go in and every other byte stay."""
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from bvlab.course import CourseError
-from bvlab.runner.limits import MB
+from bvlab.course.runner.limits import MB
 from bvlab.teach.grading.schemes import Scheme
-from bvlab.teach.grading.sheet import Line, Sheet
 
 MAX_MB = 20
 # "Participant 7" in any language, but not a username such as "ab123".
@@ -18,6 +18,57 @@ _HOMEWORK = re.compile(r"(?:homework|hw|exercises?|problem set)(?: ?0*(\d+))?")
 _ALIASES = ("SIS User ID", "SIS Login ID", "Email address", "ID number", "Username")
 _YES = "yes ja oui si sim tak ano igen kylla evet da ya ναι да так はい 是 예 네 כן نعم"
 _NO = "no nein non nao nee nej nei nie ne nem ei hayır nu tidak οχι нет ні いいえ 否 아니오 לא لا"
+_BOM = "\N{BOM}"
+
+
+@dataclass
+class Line:
+    """One record: its cells as they are written, quotes and all, and what ends it."""
+
+    raw: list[str]
+    end: str
+
+    def __getitem__(self, column: int) -> str:
+        cell = self.raw[column].strip() if column < len(self.raw) else ""
+        if len(cell) > 1 and cell[0] == cell[-1] == '"':
+            return cell[1:-1].replace('""', '"').strip()
+        return cell
+
+    @property
+    def cells(self) -> list[str]:
+        return [self[column] for column in range(len(self.raw))]
+
+
+class Sheet:
+    """Any encoding that agrees with ASCII passes through unharmed."""
+
+    def __init__(self, content: bytes, delimiter: str) -> None:
+        text = content.decode("utf-8", "surrogateescape")
+        self.delimiter = delimiter
+        self._start = _BOM if text.startswith(_BOM) else ""
+        self.lines = list(self._split(text.removeprefix(_BOM)))
+
+    def put(self, line: Line, column: int, value: str) -> None:
+        """Change one cell, and keep its quotes if it had any."""
+        line.raw += [""] * (column + 1 - len(line.raw))
+        if line.raw[column].startswith('"') or set(value) & {self.delimiter, '"'}:
+            value = '"' + value.replace('"', '""') + '"'
+        line.raw[column] = value
+
+    def content(self) -> bytes:
+        text = "".join(self.delimiter.join(line.raw) + line.end for line in self.lines)
+        return (self._start + text).encode("utf-8", "surrogateescape")
+
+    def _split(self, text: str) -> Iterator[Line]:
+        gap = re.escape(self.delimiter)
+        cell = re.compile(rf'((?: *"(?:[^"]|"")*+")?[^{gap}\r\n]*)({gap}|\r\n|\r|\n|\Z)')
+        raw = []
+        for match in cell.finditer(text):
+            raw.append(match[1])
+            if match[2] != self.delimiter:
+                if raw != [""] or match[2]:
+                    yield Line(raw, match[2])
+                raw = []
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,19 +1,24 @@
-"""The outcome for one student and one set, and the table of them all."""
+"""The outcome for one student and one set, with notes on any loss that may not be their fault."""
 
 import csv
 import io
+import re
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from bvlab.checks.answer_key import total_points
 from bvlab.checks.judging import Verdict
 from bvlab.course import CourseError
-from bvlab.runner.execution import Marking
-from bvlab.teach.grading.notes import listed
+from bvlab.course.runner.execution import Marking
+from bvlab.course.runner.saved import Notebook
+from bvlab.teach.grading.editions import Edition
 from bvlab.teach.grading.options import EarlierEdition
 from bvlab.teach.grading.schemes import Scheme
 from bvlab.teach.grading.submissions import Student
 
 COLUMNS = ("lms_id", "student", "assignment", "score", "max_score", "status", "note", "late")
+_SINCE_3_12 = re.compile(r"""\b[rR]?[fF][rR]?["'].*\{|^\s*(type \w+.*=|(def|class) \w+\[)""")
 
 
 @dataclass
@@ -64,8 +69,8 @@ class Row:
         """The points earned for each question."""
         if self.scheme is None or self.marking is None:
             return {}
-        rubrics = [item.rubric for item in self.scheme.items]
-        return {r.name: r.points if self.marking.verdicts[r.name] else 0 for r in rubrics}
+        answer_keys = [item.answer_key for item in self.scheme.items]
+        return {r.name: r.points if self.marking.verdicts[r.name] else 0 for r in answer_keys}
 
     @property
     def attempted(self) -> bool:
@@ -75,7 +80,9 @@ class Row:
 
     @property
     def score(self) -> float:
-        return sum(self.marks.values())
+        items = self.scheme.items if self.scheme and self.marking else []
+        marks = self.marks
+        return total_points(item.answer_key for item in items if marks[item.answer_key.name])
 
 
 @dataclass
@@ -95,7 +102,7 @@ def schemes_in(rows: Sequence[Row]) -> list[Scheme]:
 
 def table(rows: Sequence[Row]) -> str:
     """The text of grades.csv. It starts with the mark by which Excel knows UTF-8."""
-    questions = [item.rubric.name for scheme in schemes_in(rows) for item in scheme.items]
+    questions = [item.answer_key.name for scheme in schemes_in(rows) for item in scheme.items]
     fixed = [*COLUMNS, "file", "feedback"]
     text = io.StringIO()
     writer = csv.writer(text)
@@ -124,3 +131,44 @@ def table(rows: Sequence[Row]) -> str:
 def _as_text(cell: str) -> str:
     """A spreadsheet would run a cell that starts like a formula."""
     return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
+def about_the_machine(marking: Marking, notebook: Notebook) -> list[str]:
+    """Sentences on what the student's Python could do and this one cannot."""
+    lost = [name for name, verdict in marking.verdicts.items() if not verdict]
+    notes = [
+        f"It imports `{package}`, which this machine lacks"
+        + (
+            f". If that is a package that you trust, run `pip install {package}` and grade again."
+            if lost
+            else ", but that cost no marks."
+        )
+        for package in marking.lacking
+        if package != "google"  # google.colab, which only Colab has
+    ]
+    ours = sys.version_info[:2]
+    needed = max(notebook.python, (3, 12) if any(map(_SINCE_3_12.search, marking.unparsed)) else ())
+    if lost and marking.unparsed and needed > ours:
+        notes.append(
+            "A cell does not parse on this machine's Python {}.{}, and may on Python {}.{}. "
+            "Install that, and grade with it.".format(*ours, *needed)
+        )
+    return notes
+
+
+def about_the_edition(marking: Marking, notebook: Notebook, edition: Edition) -> list[str]:
+    """Sentences on points that the student had reason to expect."""
+    lost = [name for name, verdict in marking.verdicts.items() if not verdict]
+    notes = []
+    if changed := [name for name in lost if name in edition.theirs]:
+        notes.append(
+            f"It is from an earlier edition of the set. The present one costs it {listed(changed)}."
+        )
+    if shown := [name for name in lost if name in notebook.shown_correct and name not in changed]:
+        reason = marking.verdicts[shown[0]].message[:200]
+        notes.append(f"Its saved output says Correct for {listed(shown)}, but here: {reason}")
+    return notes
+
+
+def listed(names: list[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from bvlab import notebooks
+from bvlab.checks.answer_key import AnswerKey, total_points
 from bvlab.checks.diagnosis import Call, values_in
 from bvlab.checks.judging import Verdict, judge, recognise
-from bvlab.checks.rubric import Rubric
-from bvlab.course import Course, CourseError
+from bvlab.course import Course, CourseError, notebooks
+from bvlab.course.records import fingerprint
 from bvlab.teach import pairs
 from bvlab.teach.exercises.question import (
     GRADING_SEED,
@@ -39,24 +39,24 @@ class Outline:
 class Item:
     """One question of a scheme. ``reteach`` is a heading in the lesson.
 
-    ``rubric`` is the self-check itself, and ``unseen`` has new inputs for a function.
+    ``answer_key`` is the self-check itself, and ``unseen`` has new inputs for a function.
     """
 
     title: str
     prompt: str
     reteach: str
-    rubric: Rubric
-    unseen: Rubric | None
+    answer_key: AnswerKey
+    unseen: AnswerKey | None
 
     def judge(self, call: Call) -> Verdict:
         """The self-check's verdict, unless an answer that passes it fails on the new inputs."""
         records = {}
 
         def noting(inputs: list[Any] | None) -> Any:
-            record = records[inputs is self.rubric.inputs] = call(inputs)
+            record = records[inputs is self.answer_key.inputs] = call(inputs)
             return record
 
-        verdict = judge(self.rubric, noting)
+        verdict = judge(self.answer_key, noting)
         if self.unseen is None or not (verdict or self._was_unlucky(records.get(True), call)):
             return verdict
         if judge(self.unseen, call):
@@ -68,8 +68,8 @@ class Item:
     def _was_unlucky(self, record: Any, call: Call) -> bool:
         """Whether it only just failed, on random draws of its own, and so may well have passed."""
         return bool(
-            recognise(eased(self.rubric), record)
-            and values_in(call(self.rubric.inputs), self.rubric) != record["values"]
+            recognise(eased(self.answer_key), record)
+            and values_in(call(self.answer_key.inputs), self.answer_key) != record["values"]
         )
 
 
@@ -84,7 +84,7 @@ class Scheme:
 
     @property
     def max_score(self) -> float:
-        return sum(item.rubric.points for item in self.items)
+        return total_points(item.answer_key for item in self.items)
 
 
 def outlines(course: Course) -> list[Outline]:
@@ -114,31 +114,31 @@ def load_scheme(path: Path) -> Scheme:
     for section in exercises.sections:
         if question := section.question:
             with blame(path, f"question {question.name!r}"):
-                rubrics = _self_check(question), _unseen(question)
-            items.append(Item(section.title, section.prompt, question.reteach, *rubrics))
-    digest = notebooks.digest([repr((item.rubric, item.unseen)) for item in items])
+                answer_keys = _self_check(question), _unseen(question)
+            items.append(Item(section.title, section.prompt, question.reteach, *answer_keys))
+    digest = fingerprint([repr((item.answer_key, item.unseen)) for item in items])
     return Scheme(exercises.name, exercises.title, digest, items)
 
 
-def _self_check(question: Question) -> Rubric:
-    rubric = question.rubric(SELF_CHECK_SEED)
-    first = rubric.replay or rubric
+def _self_check(question: Question) -> AnswerKey:
+    answer_key = question.answer_key(SELF_CHECK_SEED)
+    first = answer_key.replay or answer_key
     if any(recognise(first, {"values": mistake.values}) for mistake in first.mistakes):
         raise CourseError("One of its mistakes would pass. Run `bvlab build` to see which.")
-    return rubric
+    return answer_key
 
 
-def _unseen(question: Question) -> Rubric | None:
+def _unseen(question: Question) -> AnswerKey | None:
     """Draw again if, by chance, the inputs would fail a right answer."""
     if question.inputs is None:
         return None
     right_ways = replace(question, mistakes=[])
     for seed in range(GRADING_SEED, GRADING_SEED + MAX_DRAWS):
         try:
-            rubric = right_ways.rubric(seed)
-            if not rubric.is_simulation:  # which the build has tried, and which takes long
-                verify(right_ways, rubric)
-            return rubric
+            answer_key = right_ways.answer_key(seed)
+            if not answer_key.is_simulation:  # which the build has tried, and which takes long
+                verify(right_ways, answer_key)
+            return answer_key
         except CourseError as error:
             problem = str(error)
     raise CourseError(f"None of {MAX_DRAWS} draws of new inputs would mark it fairly. {problem}")

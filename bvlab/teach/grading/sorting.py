@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
-from bvlab.runner.limits import Sizes
-from bvlab.runner.notebook import Notebook, UnreadableError, parse
+from bvlab.course.runner.limits import Sizes
+from bvlab.course.runner.saved import Notebook, UnreadableError, parse
 from bvlab.teach.exercises.sets import recognise
-from bvlab.teach.grading.files import File, contents
 from bvlab.teach.grading.schemes import Outline
+from bvlab.teach.grading.submissions import File, contents
 
 MAX_REASONS = 5
 

@@ -1,22 +1,17 @@
 """The output folder: markings that are kept between runs, and files that are replaced whole."""
 
-import hashlib
 import itertools
-import json
 import posixpath
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from bvlab.checks.judging import Verdict
-from bvlab.course import CourseError
-from bvlab.handout import replace_file
-from bvlab.runner.execution import Marking
+from bvlab.course import records
+from bvlab.course.runner.execution import Marking
 from bvlab.teach.delivery import deliver
 
-VERSION = 1
 _MANIFEST = ".bvlab/written.json"
 
 
@@ -25,12 +20,12 @@ class Store:
 
     def __init__(self, out: Path) -> None:
         self.out, self._markings = out, out / ".bvlab" / "markings"
-        self._written: dict[str, str] = self._read(out / _MANIFEST).get("files", {})
+        self._written = records.files_in(out / _MANIFEST)
         self._markings.mkdir(parents=True, exist_ok=True)
 
     def recall(self, key: str) -> Marking | None:
         """The marking that was kept under this key."""
-        kept = self._read(self._markings / f"{key}.json")
+        kept = records.read(self._markings / f"{key}.json")
         with suppress(KeyError, TypeError, AttributeError):
             verdicts = {name: Verdict(**fields) for name, fields in kept["verdicts"].items()}
             return Marking(verdicts, kept["troubles"], True, kept["lacking"], kept["unparsed"])
@@ -38,7 +33,7 @@ class Store:
 
     def keep(self, key: str, marking: Marking) -> None:
         """Save a marking at once, so that an interrupted run loses nothing."""
-        replace_file(self._markings / f"{key}.json", _encode(asdict(marking)))
+        records.replace_file(self._markings / f"{key}.json", records.encode(**asdict(marking)))
 
     def publish(self, files: Iterable[tuple[str, bytes]]) -> list[str]:
         """Replace the last run's files with these, all or none, and say what was set aside."""
@@ -51,7 +46,7 @@ class Store:
     ) -> Iterator[tuple[str, bytes | None]]:
         new = {}
         for name, content in files:
-            new[name] = _fingerprint(content)
+            new[name] = records.fingerprint(content)
             yield name, content
         # Another week's download, or one late notebook, must not wipe out a class's results.
         earlier = _unused(self.out, "earlier {}") if self._written.keys() - new.keys() else None
@@ -63,7 +58,7 @@ class Store:
             if not (self.out / name).is_file():
                 continue
             content = (self.out / name).read_bytes()
-            if _fingerprint(content) not in (self._written.get(name), new.get(name)):
+            if records.fingerprint(content) not in (self._written.get(name), new.get(name)):
                 stem, suffix = posixpath.splitext(name)
                 yours = _unused(self.out, f"{stem} (yours {{}}){suffix}")
                 remarks.append(f"A file of yours was in the way. It is now {self.out / yours}.")
@@ -72,24 +67,7 @@ class Store:
                 yield f"{earlier}/{name}", content
             if name not in new:
                 yield name, None
-        yield _MANIFEST, _encode({"files": new})
-
-    def _read(self, path: Path) -> dict[str, Any]:
-        try:
-            kept = dict(json.loads(path.read_bytes()))
-        except (FileNotFoundError, ValueError, TypeError):
-            return {}
-        if kept.get("version", VERSION) != VERSION:
-            raise CourseError(f"{self.out} was written by a newer bvlab. Upgrade, or change --out.")
-        return kept
-
-
-def _encode(data: dict[str, Any]) -> bytes:
-    return json.dumps({"version": VERSION, **data}).encode()
-
-
-def _fingerprint(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
+        yield _MANIFEST, records.encode(files=new)
 
 
 def _unused(folder: Path, pattern: str) -> str:

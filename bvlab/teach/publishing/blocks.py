@@ -10,7 +10,7 @@ from lxml.html import Element, HtmlElement
 from bvlab.course import CourseError
 from bvlab.teach.publishing.markup import Markup, coloured
 from bvlab.teach.publishing.pictures import data_url
-from bvlab.teach.publishing.running.kinds import CHECKIN, EXPLORER, FOREIGN
+from bvlab.teach.publishing.running import CHECKIN, EXPLORER, FOREIGN
 from bvlab.teach.publishing.source import Cell
 
 Kind = Literal["heading", "text", "code", "printed", "table", "figure", "explorer", "checkin"]

@@ -5,12 +5,13 @@ from importlib import import_module
 from pathlib import Path
 
 from bvlab.course import Course, CourseError, select
+from bvlab.course.records import fingerprint
 from bvlab.teach.delivery import check_shareable, deliver
-from bvlab.teach.fingerprints import fingerprint, software, state
+from bvlab.teach.fingerprints import software, state
 from bvlab.teach.publishing.cache import Cache, Product
-from bvlab.teach.publishing.output import deliver_site, keep_edited
+from bvlab.teach.publishing.edits import deliver_site, keep_edited
 
-WRITERS = {"html": "reveal", "pdf": "handout", "pptx": "powerpoint"}
+WRITERS = {"html": "reveal", "pdf": "pdf", "pptx": "powerpoint"}
 
 
 def slides(

@@ -13,8 +13,8 @@ from bvlab.teach.publishing.blocks import Block, code_block, output_block, prose
 from bvlab.teach.publishing.cache import Cache, Product
 from bvlab.teach.publishing.markup import Markup
 from bvlab.teach.publishing.maths import Formula
-from bvlab.teach.publishing.running.kinds import FOREIGN
-from bvlab.teach.publishing.running.pool import OUTPUTS, Pool
+from bvlab.teach.publishing.running import FOREIGN
+from bvlab.teach.publishing.running.runs import OUTPUTS, Runs
 from bvlab.teach.publishing.source import Cell, Source
 
 
@@ -42,7 +42,7 @@ class Document:
 @contextmanager
 def documents(paths: list[Path], cache: Cache) -> Iterator[Iterator[Document]]:
     """These lessons in the order they become ready. Leaving the block ends their runs."""
-    with closing(Pool([Source.read(path) for path in paths], cache)) as pool:
+    with closing(Runs([Source.read(path) for path in paths], cache)) as pool:
         yield (_convert(source, run) for source, run in pool.results())
 
 

@@ -56,12 +56,12 @@ class Listing:
 
 
 @dataclass
-class Table:
+class Grid:
     rows: list[list[Paragraph]]
     header_rows: int
 
 
-Item = Paragraph | Listing | Table | Picture | Formula
+Item = Paragraph | Listing | Grid | Picture | Formula
 
 
 def flow(tree: HtmlElement, formulas: list[Formula]) -> list[Item]:
@@ -134,7 +134,7 @@ def _marker(item: HtmlElement) -> str:
     return f"{chr(ord('A') + number - 1) if parent.get('type') == 'A' else number}."
 
 
-def _table(table: HtmlElement, formulas: list[Formula]) -> Table:
+def _table(table: HtmlElement, formulas: list[Formula]) -> Grid:
     """A merged cell's text goes in its first place, and the rest of it stays empty."""
     grid: dict[tuple[int, int], Paragraph] = {}
     rows = table.xpath("tr | */tr")
@@ -150,4 +150,4 @@ def _table(table: HtmlElement, formulas: list[Formula]) -> Table:
             grid[y, x] = line(cell, formulas)
     width = 1 + max(x for _, x in grid)
     cells = [[grid.get((y, x), Paragraph()) for x in range(width)] for y in range(len(rows))]
-    return Table(cells, len(table.xpath("thead/tr")))
+    return Grid(cells, len(table.xpath("thead/tr")))

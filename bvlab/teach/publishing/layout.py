@@ -9,7 +9,7 @@ from itertools import groupby
 
 from bvlab.teach.publishing import measure
 from bvlab.teach.publishing.deck import Deck, Slide
-from bvlab.teach.publishing.flow import Item, Listing, Paragraph, Table, flow, line
+from bvlab.teach.publishing.flow import Grid, Item, Listing, Paragraph, flow, line
 from bvlab.teach.publishing.markup import to_text
 from bvlab.teach.publishing.maths import Formula
 from bvlab.teach.publishing.pictures import Picture
@@ -19,7 +19,7 @@ TITLE_TOP, TITLE_SIZE, BOTTOM = 34, 40, 664
 TEXT_SIZE, SMALLEST_LEGIBLE = 32, 22
 GAP = 0.6  # between items, in em
 LISTING_PADDING = 0.5  # in em
-RELATIVE_SIZE = {Paragraph: 1, Listing: 0.85, Table: 0.9, Formula: 1.25}
+RELATIVE_SIZE = {Paragraph: 1, Listing: 0.85, Grid: 0.9, Formula: 1.25}
 _CAPTION_SIZE = 0.7
 _LEAST_FOR_FIGURES = 0.55  # of the height, unless they need less
 _TEXT_BESIDE = 0.37  # of the width
@@ -149,7 +149,7 @@ def _extent(item: Item, width: float, size: float, maths: float) -> tuple[float,
     if isinstance(item, Paragraph):
         size *= _CAPTION_SIZE if item.is_caption else 1
         return width, size * measure.height(item, width / size), size
-    if isinstance(item, Table):
+    if isinstance(item, Grid):
         widths = measure.columns(item, width / size)
         return size * sum(widths), size * sum(measure.rows(item, widths)), size
     lines, padding = item.text.split("\n"), 2 * LISTING_PADDING

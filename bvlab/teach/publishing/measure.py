@@ -6,7 +6,7 @@ from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
 
-from bvlab.teach.publishing.flow import Paragraph, Run, Table
+from bvlab.teach.publishing.flow import Grid, Paragraph, Run
 
 LINE = 1.25
 INDENT = 1.3  # for each level of a list
@@ -55,7 +55,7 @@ def height(paragraph: Paragraph, width: float) -> float:
     return lines * max(LINE, tallest)
 
 
-def columns(table: Table, width: float) -> list[float]:
+def columns(table: Grid, width: float) -> list[float]:
     """Column widths that need no wrapping if there is room, and never split a word."""
     cells = [[_words(cell) for cell in column] for column in zip(*table.rows, strict=True)]
     padding = 2 * CELL_PADDING[0] + 0.2
@@ -67,7 +67,7 @@ def columns(table: Table, width: float) -> list[float]:
     return [low + 0.999 * share * (high - low) for low, high in zip(least, most, strict=True)]
 
 
-def rows(table: Table, widths: list[float]) -> list[float]:
+def rows(table: Grid, widths: list[float]) -> list[float]:
     """Row heights, for columns of these widths."""
     across, down = (2 * padding for padding in CELL_PADDING)
     return [

@@ -4,10 +4,10 @@ import re
 from itertools import groupby
 
 from bvlab.teach.publishing.deck import Deck, Slide
+from bvlab.teach.publishing.filling import render
 from bvlab.teach.publishing.layout import lay_out
 from bvlab.teach.publishing.maths import Formula
 from bvlab.teach.publishing.pictures import Picture
-from bvlab.teach.publishing.templating import render
 
 
 def write(deck: Deck) -> bytes:

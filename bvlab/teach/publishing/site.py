@@ -3,19 +3,18 @@
 import posixpath
 import re
 from dataclasses import dataclass, field
-from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
 from lxml.html import HtmlElement
 
 from bvlab.course import Course
-from bvlab.notebooks import anchor, student_lesson
-from bvlab.notebooks import to_text as notebook_text
+from bvlab.course.notebooks import anchor
+from bvlab.course.student_copies import student_files
 from bvlab.teach.fingerprints import state
 from bvlab.teach.publishing.cache import Cache, Product
 from bvlab.teach.publishing.document import Document, documents
+from bvlab.teach.publishing.filling import render
 from bvlab.teach.publishing.markup import to_text
-from bvlab.teach.publishing.templating import render
 
 _EXTERNAL = re.compile(r"[a-zA-Z][\w+.-]*:|//")
 
@@ -33,17 +32,15 @@ class Page:
 def build(course: Course, cache: Cache) -> Product:
     """Every file of the site. Of the course's other folders, only ``exercises/`` is read."""
     paths = course.lessons() + course.pages()
-    paths = [path for path in paths if path in course.lessons() or _is_page(path)]
     with documents(paths, cache) as finished:
         done = {document.path: document for document in finished}
     paths.sort(key=lambda path: path.stem != "welcome")
     pages = {path.stem: _page(done[path]) for path in paths}
-    site = Product({}, {})
-    for path in course.exercises():
-        site.files[f"exercises/{path.name}"] = path.read_bytes()
-    for path in paths:
-        notebook = notebook_text(student_lesson(path))
-        site.files[f"lessons/{path.stem}.ipynb"] = notebook.encode()
+    site = Product(student_files(course, rearranged=False), {})
+    folders = {course.root / "lessons", *(p for p in course.root.glob("lessons/**") if p.is_dir())}
+    data = [course.root / name for name in site.files if not name.endswith(".ipynb")]
+    watched = [path for path in [*folders, *data] if path.name != "__pycache__"]
+    site.reads |= {str(path): state(path) for path in watched}
     for page in pages.values():
         site.reads |= page.document.reads
         site.notes += page.document.notes + _relink(page, pages, site)
@@ -51,11 +48,6 @@ def build(course: Course, cache: Cache) -> Product:
     site.files["index.html"] = render("page.html", page=None, **shared)  # unless there is a welcome
     site.files |= {page.file: render("page.html", page=page, **shared) for page in pages.values()}
     return site
-
-
-def _is_page(path: Path) -> bool:
-    """A module that lessons import may lie beside them. It has no cells."""
-    return re.search(rb"^(\xef\xbb\xbf)?# ?%%", path.read_bytes(), re.MULTILINE) is not None
 
 
 def _page(document: Document) -> Page:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bvlab.course import CourseError
-from bvlab.notebooks import read_source, read_text
+from bvlab.course.notebooks import read_source, read_text
 from bvlab.teach import pairs
 from bvlab.teach.fingerprints import state
 

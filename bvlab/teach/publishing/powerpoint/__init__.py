@@ -1,19 +1,20 @@
 """A deck as an editable 16:9 PowerPoint file."""
 
 from io import BytesIO
-from itertools import groupby
+from itertools import count, groupby
 from zipfile import ZipFile
 
+from pptx.oxml import parse_xml
 from pptx.slide import Slide as Page
 
 from bvlab.teach.publishing.deck import Deck, Slide
-from bvlab.teach.publishing.flow import Listing, Paragraph, Table, flow, line
+from bvlab.teach.publishing.edits import UNEDITED
+from bvlab.teach.publishing.filling import render
+from bvlab.teach.publishing.flow import Grid, Listing, Paragraph, flow, line
 from bvlab.teach.publishing.layout import Box, lay_out
 from bvlab.teach.publishing.maths import Formula
-from bvlab.teach.publishing.output import UNEDITED
 from bvlab.teach.publishing.pictures import Picture
 from bvlab.teach.publishing.powerpoint import master, shapes
-from bvlab.teach.publishing.powerpoint.steps import reveal_by_clicks
 from bvlab.teach.publishing.powerpoint.text import Equations
 
 
@@ -70,10 +71,17 @@ def _notes(slide: Slide, formulas: list[Formula]) -> str:
                 lines.append(f"{item.marker} {item.text}".strip())
             case Listing():
                 lines.append(item.text)
-            case Table():
+            case Grid():
                 lines.append("\n".join(" | ".join(cell.text for cell in row) for row in item.rows))
             case Picture():
                 lines.append(item.alt)
             case Formula():
                 lines.append(item.words)
     return "\n\n".join(lines + [why for block, _ in slide.shown for why in block.explanations])
+
+
+def reveal_by_clicks(page: Page, steps: list[list[int]]) -> None:
+    """Make the shapes with each step's ids appear together, at a click."""
+    if steps:
+        timing = render("steps.xml", steps=steps, new_id=count(1).__next__)
+        page.element.append(parse_xml(timing))

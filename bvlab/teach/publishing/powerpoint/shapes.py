@@ -9,7 +9,7 @@ from pptx.enum.text import MSO_ANCHOR, MSO_AUTO_SIZE, PP_ALIGN
 from pptx.slide import Slide as Page
 
 from bvlab.teach.publishing import measure
-from bvlab.teach.publishing.flow import Listing, Paragraph, Run, Table
+from bvlab.teach.publishing.flow import Grid, Listing, Paragraph, Run
 from bvlab.teach.publishing.layout import GAP, LISTING_PADDING, Box, fit_title
 from bvlab.teach.publishing.maths import Formula
 from bvlab.teach.publishing.pictures import Picture
@@ -67,7 +67,7 @@ def single(page: Page, box: Box, equations: Equations) -> int:
             return _picture(page, box, picture.data, picture.alt).shape_id
         case Listing() as listing:
             return _listing(page, box, listing).shape_id
-        case Table() as table:
+        case Grid() as table:
             return _table(page, box, table).shape_id
     formula = box.item
     assert isinstance(formula, Formula)
@@ -116,7 +116,7 @@ def _listing(page: Page, box: Box, listing: Listing) -> Any:
     return shape
 
 
-def _table(page: Page, box: Box, table: Table) -> Any:
+def _table(page: Page, box: Box, table: Grid) -> Any:
     widths = measure.columns(table, box.width / box.size + 1e-6)
     shape = page.shapes.add_table(len(table.rows), len(widths), *_rectangle(box))
     grid: Any = shape.table

@@ -1,0 +1,169 @@
+"""Copy a user's model with nothing learned, and with all its randomness following a new seed."""
+
+import dis
+import inspect
+import random
+import re
+from collections.abc import Iterable, Iterator
+from copy import deepcopy
+from functools import cache
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from bvlab.base.estimators import instance, is_maker
+
+_SEED_NAME = re.compile(r"(^|_)(seed|random_?state|rng)_?$", re.IGNORECASE)
+_GENERATORS: dict[Any, Any] = {
+    np.random.Generator: np.random.default_rng,
+    np.random.RandomState: np.random.RandomState,
+    np.random.SeedSequence: np.random.SeedSequence,
+    random.Random: random.Random,
+}
+_MOST_ITEMS = 1000  # a longer list holds data, and not parts of a model
+
+
+def snapshot(model: Any) -> Any:
+    """The model as it is now, whatever is later done to the original."""
+    return model if is_maker(model) else clone(model, safe=False)
+
+
+def fresh_models(model: Any, seeds: Iterable[int]) -> Iterator[Any]:
+    """For each seed, an unfitted copy in which all randomness follows from that seed."""
+    template = None if is_maker(model) else _blank(model, may_be_trained=True)
+    for seed in map(int, seeds):
+        # Copying a blank is several times quicker than scikit-learn's clone.
+        copy, sources, home_made = deepcopy(template) if template else _blank(instance(model))
+        for own_seed, (holder, name) in enumerate(sources, seed):
+            _reseed(holder, name, own_seed)
+        for own_seed, part in enumerate(home_made, seed + len(sources)):
+            _forget(part, own_seed)
+        yield copy
+
+
+def _blank(
+    model: Any, may_be_trained: bool = False
+) -> tuple[Any, list[tuple[Any, str]], list[Any]]:
+    """A copy, each place in it that holds a seed, and its parts that ``clone`` cannot clear."""
+    copy = deepcopy(clone(model, safe=False))
+    sources, home_made = [], []
+    for holder in _holders(copy, set()):
+        if callable(getattr(holder, "fit", None)) and not hasattr(holder, "get_params"):
+            for name, held in vars(holder).items():
+                if hasattr(held, "get_params") and not isinstance(held, type):
+                    setattr(holder, name, clone(held))
+            if _arguments(holder, 0) is not None:
+                home_made.append(holder)
+            elif may_be_trained:
+                _refuse_if_trained(holder)
+        elif type(holder).__module__.startswith("catboost") and not any(
+            map(_SEED_NAME.search, holder.get_params())
+        ):
+            holder.set_params(random_seed=0)  # its default, which it does not store
+        held = holder if isinstance(holder, dict) else vars(holder)
+        sources += [(holder, name) for name, value in held.items() if _is_seed(name, value)]
+    return copy, sources, home_made
+
+
+def _holders(item: Any, seen: set[int]) -> Iterator[Any]:
+    """Every object and dict in a model, in order. XGBoost and LightGBM keep settings in a dict."""
+    library = type(item).__module__.partition(".")[0]
+    is_object = hasattr(item, "__dict__") and library not in (
+        "builtins",
+        "numpy",
+        "pandas",
+        "random",
+    )
+    if id(item) in seen or isinstance(item, type):
+        return
+    seen.add(id(item))
+    if is_object or type(item) is dict:
+        yield item
+        item = list((vars(item) if is_object else item).values())
+    if isinstance(item, list | tuple) and len(item) <= _MOST_ITEMS:
+        for inner in item:
+            yield from _holders(inner, seen)
+
+
+def _is_seed(name: Any, value: Any) -> bool:
+    if type(value) in _GENERATORS:
+        return True
+    if not (isinstance(name, str) and _SEED_NAME.search(name)):
+        return False
+    # An `rng` of None may be waiting for a generator, and is unseeded anyway.
+    return (
+        type(value) is int or isinstance(value, np.integer) or (value is None and "rng" not in name)
+    )
+
+
+def _reseed(holder: Any, name: str, seed: int) -> None:
+    held = holder if isinstance(holder, dict) else vars(holder)
+    # scikit-learn takes no Generator, but a home-made model needs the kind that it had.
+    theirs = name == "random_state" and type(holder).__module__.startswith("sklearn.")
+    held[name] = seed if theirs else _GENERATORS.get(type(held[name]), int)(seed)
+
+
+def _arguments(model: Any, seed: int) -> dict[str, Any] | None:
+    """What would make this home-made model again, if it kept all that it was given."""
+    found = {}
+    for name in _parameters(model.__class__):
+        if kept := [own for own in (name, f"_{name}") if own in vars(model)]:
+            found[name] = vars(model)[kept[0]]
+            if kept[0] in _learned(model.__class__) and isinstance(found[name], np.ndarray | list):
+                return None  # it may have been given that, or have learned it
+        elif _SEED_NAME.search(name):
+            found[name] = seed
+        else:
+            return None
+    return found
+
+
+def _forget(model: Any, seed: int) -> None:
+    """Put back, as a new model has it, whatever training sets or could change in place."""
+    arguments = _arguments(model, seed)
+    try:
+        own, new = vars(model), vars(type(model)(**arguments))  # type: ignore[arg-type]
+    except Exception:  # it keeps its arguments in a form that it does not take them in
+        _refuse_if_trained(model)
+        return
+    for name, value in list(own.items()):
+        is_setting = isinstance(value, str | int | float | None) or inspect.isroutine(value)
+        is_part = hasattr(value, "fit") or type(value) in _GENERATORS
+        if name in _learned(model.__class__) or (name in new and not (is_setting or is_part)):
+            del own[name]
+            own |= {name: new[name]} if name in new else {}
+
+
+def _refuse_if_trained(model: Any) -> None:
+    """Refuse a model that cannot be made anew, if its ``fit`` builds on something learned."""
+    first_use: dict[Any, str] = {}
+    for op in dis.get_instructions(model.fit) if inspect.ismethod(model.fit) else []:
+        if op.opname in ("LOAD_ATTR", "STORE_ATTR", "LOAD_CONST") and isinstance(op.argval, str):
+            first_use.setdefault(op.argval, op.opname)
+    for name in _learned(model.__class__) & vars(model).keys():
+        value = vars(model)[name]
+        has_learned = np.any(value) if hasattr(value, "__array__") else value
+        if has_learned and first_use.get(name) != "STORE_ATTR":
+            raise ValueError(
+                f"This {type(model).__name__} may have been trained already: its fit carries on "
+                f"from `{name}`, and every repeat would start from that. Pass a function that "
+                f"makes a new one, as in lambda: {type(model).__name__}(...)."
+            )
+
+
+@cache
+def _parameters(kind: type) -> list[str]:
+    return list(inspect.signature(kind).parameters) if inspect.isfunction(kind.__init__) else []  # type: ignore[misc]
+
+
+@cache
+def _learned(kind: type) -> set[str]:
+    """The attributes that a class sets once it has been made, other than through a setter."""
+    return {
+        op.argval
+        for name, method in inspect.getmembers(kind, inspect.isfunction)
+        if not name.startswith(("__", "set"))
+        for op in dis.get_instructions(method)
+        if op.opname == "STORE_ATTR"
+    }

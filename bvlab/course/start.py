@@ -1,0 +1,112 @@
+"""``bvlab start``: give a student their own copy of the course, and open it in JupyterLab."""
+
+import os
+import sys
+import sysconfig
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+
+from bvlab.checks.seal import seals_in
+from bvlab.course import Course, CourseError, records, student_copies
+
+_PARTS = ("lessons", "exercises", "solutions")
+
+
+@dataclass
+class Changes:
+    """The files that were added, and those for which the course has a newer version."""
+
+    added: list[Path] = field(default_factory=list)
+    outdated: list[Path] = field(default_factory=list)
+
+
+def default_folder() -> Path:
+    """The copy of the course that the student is standing in, or else ``my-course``."""
+    here = Path.cwd()
+    folder = here.parent if here.name in _PARTS else Path()
+    is_copy = (folder / student_copies.START_RECORD).exists() or _is_release(folder)
+    return folder if is_copy else Path("my-course")
+
+
+def _holds_sources(folder: Path) -> bool:
+    # Students' lessons are not paired, but an editor may export one as a script.
+    return (folder / "lessons" / "welcome.py").exists() or bool(
+        Course(folder).solutions() and not (folder / student_copies.START_RECORD).exists()
+    )
+
+
+def _is_release(folder: Path) -> bool:
+    """Whether an instructor handed this out. Uploads often drop the record, a hidden file."""
+    return (folder / student_copies.RELEASE_RECORD).exists() or (
+        (folder / student_copies.RELEASE_README).exists()
+        and any(seals_in(Course(folder).exercises()))
+        and not (folder / student_copies.START_RECORD).exists()
+        and not _holds_sources(folder)
+    )
+
+
+def copy_course(course: Course, folder: Path, *, newer: bool = False) -> Changes:
+    """Add what ``folder`` lacks and, with ``newer``, put newer versions beside the old ones.
+
+    A file that exists is never written to.
+    """
+    changes = Changes()
+    if folder.is_file():
+        raise CourseError(f"{folder} is a file. Name a folder, which need not exist yet.")
+    if _is_release(folder):
+        return changes  # an instructor's own course, which the installed one must not mix with
+    whole = folder.resolve().parent if folder.resolve().name in _PARTS else folder.resolve()
+    if whole == course.root.resolve() or _holds_sources(whole):
+        raise CourseError(
+            f"{whole} holds the course's sources. Work in a folder of your own: run "
+            "`bvlab start` with no folder name."
+        )
+    files = student_copies.student_files(course)
+    if not files:
+        raise CourseError(f"There are no lessons in {course.root}. Install bvlab again.")
+    given = records.files_in(folder / student_copies.START_RECORD)
+    for name, contents in files.items():
+        path, edition = folder / name, student_copies.edition(name, contents)
+        if os.path.lexists(path):
+            if given.setdefault(name, edition) == edition:
+                continue
+            if not newer:
+                changes.outdated.append(path)
+                continue
+            spares = (path.with_stem(f"{path.stem}-v{number}") for number in count(2))
+            path = next(spare for spare in spares if not os.path.lexists(spare))
+        records.replace_file(path, contents)
+        changes.added.append(path)
+        given[name] = edition
+    records.replace_file(folder / student_copies.START_RECORD, records.encode(files=given))
+    return changes
+
+
+def open_lab(folder: Path) -> None:
+    """Run JupyterLab in this process, on the welcome page, until the student stops it."""
+    for variable, first in {
+        # Settings that stop it offering news, which it would fetch from the network.
+        "JUPYTER_CONFIG_PATH": str(Path(__file__).with_name("jupyter_config")),
+        # Without these, a kernel or `pip` from another Python wins if the venv is not activated.
+        "JUPYTER_PATH": str(Path(sys.prefix, "share", "jupyter")),
+        "PATH": sysconfig.get_path("scripts"),
+    }.items():
+        os.environ[variable] = os.pathsep.join(filter(None, [first, os.environ.get(variable)]))
+    from jupyterlab.labapp import LabApp
+
+    os.chdir(folder)
+    page = (
+        f"/lab/tree/{student_copies.WELCOME}" if Path(student_copies.WELCOME).exists() else "/lab"
+    )
+    LabApp.launch_instance(
+        [
+            f"--LabApp.default_url={page}",
+            f"--ServerApp.root_dir={Path.cwd()}",
+            "--allow-root",  # the only user in many containers
+            # The rest keep it off the network.
+            "--LabApp.news_url=None",
+            "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+            "--LabApp.extension_manager=readonly",
+        ]
+    )
