@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import bvlab
-from bvlab.course import Course, notebooks, student_copies
+from bvlab.course import Course, notebooks, records, student_copies
 from bvlab.course.runner.execution import mark
 from bvlab.course.runner.limits import Limits, Sizes
 from bvlab.course.runner.supervision import Launcher
@@ -83,7 +83,7 @@ def write_autograder(course: Course, out_dir: Path) -> list[Path]:
                 member.external_attr = (0o100755 if name in scripts else 0o100644) << 16
                 archive.writestr(member, content, zipfile.ZIP_DEFLATED)
         written.append(out_dir / f"{outline.name}-autograder.zip")
-        student_copies.replace_file(written[-1], packed.getvalue())
+        records.replace_file(written[-1], packed.getvalue())
     return written
 
 

@@ -5,7 +5,6 @@ Run in a notebook, each of these tests its question and raises if it fails.
 
 import keyword
 from collections.abc import Callable, Mapping, Sequence
-from contextvars import ContextVar
 from typing import Any, TypedDict, Unpack
 
 import numpy as np
@@ -17,13 +16,17 @@ from bvlab.checks.judging import Verdict, options
 from bvlab.checks.values import plain
 from bvlab.course import CourseError
 from bvlab.problem import Problem
-from bvlab.teach.exercises.question import SELF_CHECK_SEED, Question, Recipe, Recipes, listed
+from bvlab.teach.exercises.question import (
+    SELF_CHECK_SEED,
+    Question,
+    Recipe,
+    Recipes,
+    collector,
+    listed,
+)
 from bvlab.teach.exercises.verify import verify
 
 Function = Callable[..., Any]
-
-# Set while a source is being loaded, to gather its questions without testing them.
-collector: ContextVar[list[Question] | None] = ContextVar("collector", default=None)
 
 
 class Options(TypedDict, total=False):

@@ -5,6 +5,7 @@ import json
 import re
 import zlib
 from collections.abc import Callable, Iterator, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from itertools import cycle, islice
 from typing import Any
@@ -171,3 +172,7 @@ def way_label(index: int) -> str:
 def mistake_label(message: str) -> str:
     """How errors refer to a mistake."""
     return f'The mistake "{message[:50]}"'
+
+
+# Set while a source is being loaded, to gather its questions without testing them.
+collector: ContextVar[list[Question] | None] = ContextVar("collector", default=None)

@@ -17,8 +17,7 @@ from bvlab.checks.answer_key import KINDS
 from bvlab.checks.seal import SealError, unseal
 from bvlab.course import CourseError, notebooks
 from bvlab.course.records import fingerprint
-from bvlab.teach import key
-from bvlab.teach.exercises.question import Question
+from bvlab.teach.exercises.question import Question, collector
 
 _KEY_CALL = re.compile(rf"^[^#\n]*\bkey\.({'|'.join(KINDS)})\(", re.MULTILINE)
 _MAGIC = re.compile(r"^(%%?[a-z]|![a-z]).*$", re.MULTILINE)
@@ -202,7 +201,7 @@ def run_cell(source: str, namespace: dict[str, Any], folder: Path) -> list[Quest
     # Functions among the inputs travel as source, which is looked up here.
     linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
     declared: list[Question] = []
-    token = key.collector.set(declared)
+    token = collector.set(declared)
     try:
         with chdir(folder), redirect_stdout(StringIO()):
             exec(compile(source, filename, "exec", dont_inherit=True), namespace)
@@ -214,7 +213,7 @@ def run_cell(source: str, namespace: dict[str, Any], folder: Path) -> list[Quest
             f"The cell that starts `{start}` raised {type(error).__name__}: {error}"
         ) from error
     finally:
-        key.collector.reset(token)
+        collector.reset(token)
     return declared
 
 
