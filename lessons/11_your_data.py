@@ -349,7 +349,7 @@ from sklearn.model_selection import GroupShuffleSplit
 table = table.reset_index(drop=True)
 my_X, my_y = bv.tidy(table, target, numbers, text)
 numbers, text = list(my_X.select_dtypes("number")), list(my_X.select_dtypes(exclude="number"))
-units = (table[group][my_X.index] if group else my_X.index).to_numpy()  # each row's group
+units = (table[group][my_X.index].map(str) if group else my_X.index).to_numpy()  # each row's group
 work, locked = next(GroupShuffleSplit(test_size=0.25, random_state=seed).split(my_X, groups=units))
 
 mine = {

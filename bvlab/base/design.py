@@ -1,5 +1,6 @@
 """Where the x come from: the same points every time, or a fresh draw for each training set."""
 
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -79,7 +80,8 @@ class Design:
     def quantiles(self, shares: Array) -> Array:
         """For a random design with one feature, the x below which each share of it lies."""
         if hasattr(self.inputs, "ppf"):
-            return np.asarray(self.inputs.ppf(shares), dtype=float)
+            with suppress(RuntimeError):  # SciPy's search can give up, far out in a discrete tail
+                return np.asarray(self.inputs.ppf(shares), dtype=float)
         return self.sorted_sample[(shares * len(self.sorted_sample)).astype(int)]
 
     @cached_property

@@ -2,6 +2,7 @@
 
 import dis
 import inspect
+import pickle
 import random
 import re
 from collections.abc import Iterable, Iterator
@@ -14,7 +15,10 @@ from sklearn.base import clone
 
 from bvlab.base.estimators import instance, is_maker
 
-_SEED_NAME = re.compile(r"(^|_)(seed|random_?state|rng)_?$", re.IGNORECASE)
+_SEED_NAME = re.compile(
+    r"(^|_)((rand(om)?)?seed(_?(val|value|number|\d+))?|rand(om)?_?state|p?rng)_?$", re.IGNORECASE
+)
+_IN_PLACE = {"STORE_SUBSCR", "STORE_SLICE", "append", "extend", "insert", "add", "update", "fill"}
 _GENERATORS: dict[Any, Any] = {
     np.random.Generator: np.random.default_rng,
     np.random.RandomState: np.random.RandomState,
@@ -37,8 +41,8 @@ def fresh_models(model: Any, seeds: Iterable[int]) -> Iterator[Any]:
         copy, sources, home_made = deepcopy(template) if template else _blank(instance(model))
         for own_seed, (holder, name) in enumerate(sources, seed):
             _reseed(holder, name, own_seed)
-        for own_seed, part in enumerate(home_made, seed + len(sources)):
-            _forget(part, own_seed)
+        for own_seed, (part, kept) in enumerate(home_made, seed + len(sources)):
+            _forget(part, kept, own_seed)
         yield copy
 
 
@@ -53,8 +57,11 @@ def _blank(
             for name, held in vars(holder).items():
                 if hasattr(held, "get_params") and not isinstance(held, type):
                     setattr(holder, name, clone(held))
+            for name, held in vars(type(holder)).items():
+                if _is_seed(name, held):
+                    vars(holder).setdefault(name, held)
             if _arguments(holder, 0) is not None:
-                home_made.append(holder)
+                home_made.append((holder, _set_by_hand(holder)))
             elif may_be_trained:
                 _refuse_if_trained(holder)
         elif type(holder).__module__.startswith("catboost") and not any(
@@ -89,6 +96,8 @@ def _holders(item: Any, seen: set[int]) -> Iterator[Any]:
 def _is_seed(name: Any, value: Any) -> bool:
     if type(value) in _GENERATORS:
         return True
+    if name == "seeds" and isinstance(value, list | tuple):
+        return all(type(item) is int for item in value)
     if not (isinstance(name, str) and _SEED_NAME.search(name)):
         return False
     # An `rng` of None may be waiting for a generator, and is unseeded anyway.
@@ -99,6 +108,9 @@ def _is_seed(name: Any, value: Any) -> bool:
 
 def _reseed(holder: Any, name: str, seed: int) -> None:
     held = holder if isinstance(holder, dict) else vars(holder)
+    if isinstance(held[name], list | tuple):
+        held[name] = np.random.default_rng(seed).integers(2**31, size=len(held[name])).tolist()
+        return
     # scikit-learn takes no Generator, but a home-made model needs the kind that it had.
     theirs = name == "random_state" and type(holder).__module__.startswith("sklearn.")
     held[name] = seed if theirs else _GENERATORS.get(type(held[name]), int)(seed)
@@ -119,7 +131,36 @@ def _arguments(model: Any, seed: int) -> dict[str, Any] | None:
     return found
 
 
-def _forget(model: Any, seed: int) -> None:
+def _set_by_hand(model: Any) -> set[str]:
+    """The arrays and lists that were changed after the model was made, and not by training."""
+    own, learned = vars(model), _learned(model.__class__)
+    names = {n for n, v in own.items() if isinstance(v, np.ndarray | list | tuple | dict)} - learned
+    if not names:
+        return set()
+    arguments = _arguments(model, 0) or {}
+    others = {n: v + 1 for n, v in arguments.items() if type(v) is int and _is_seed(n, v)}
+    try:
+        new, other = (vars(type(model)(**arguments | seeds)) for seeds in ({}, others))
+        # Whatever differs between two new models is a random start, and must be drawn again.
+        changed = {
+            name
+            for name in names & new.keys()
+            if pickle.dumps(own[name]) != pickle.dumps(new[name]) == pickle.dumps(other[name])
+        }
+        is_untrained = learned and all(
+            pickle.dumps(own.get(name)) == pickle.dumps(new.get(name)) for name in learned
+        )
+    except Exception:  # it cannot be made again, or holds functions
+        return set()
+    if is_untrained or (learned and not _works_in_place(model.__class__)):
+        return changed
+    for name in sorted(changed):
+        if np.any(new[name]) if isinstance(new[name], np.ndarray) else new[name]:
+            raise _may_be_trained(model, name)
+    return set()  # these start empty or at zero, so training has filled them
+
+
+def _forget(model: Any, kept: set[str], seed: int) -> None:
     """Put back, as a new model has it, whatever training sets or could change in place."""
     arguments = _arguments(model, seed)
     try:
@@ -129,6 +170,7 @@ def _forget(model: Any, seed: int) -> None:
         return
     for name, value in list(own.items()):
         is_setting = isinstance(value, str | int | float | None) or inspect.isroutine(value)
+        is_setting |= name in kept or _is_seed(name, value)
         is_part = hasattr(value, "fit") or type(value) in _GENERATORS
         if name in _learned(model.__class__) or (name in new and not (is_setting or is_part)):
             del own[name]
@@ -145,11 +187,15 @@ def _refuse_if_trained(model: Any) -> None:
         value = vars(model)[name]
         has_learned = np.any(value) if hasattr(value, "__array__") else value
         if has_learned and first_use.get(name) != "STORE_ATTR":
-            raise ValueError(
-                f"This {type(model).__name__} may have been trained already: its fit carries on "
-                f"from `{name}`, and every repeat would start from that. Pass a function that "
-                f"makes a new one, as in lambda: {type(model).__name__}(...)."
-            )
+            raise _may_be_trained(model, name)
+
+
+def _may_be_trained(model: Any, name: str) -> ValueError:
+    kind = type(model).__name__
+    return ValueError(
+        f"This {kind} may have been trained already: every repeat would start from its `{name}`. "
+        f"Pass a function that makes a new one, as in lambda: {kind}(...)."
+    )
 
 
 @cache
@@ -160,10 +206,21 @@ def _parameters(kind: type) -> list[str]:
 @cache
 def _learned(kind: type) -> set[str]:
     """The attributes that a class sets once it has been made, other than through a setter."""
-    return {
-        op.argval
-        for name, method in inspect.getmembers(kind, inspect.isfunction)
-        if not name.startswith(("__", "set"))
-        for op in dis.get_instructions(method)
-        if op.opname == "STORE_ATTR"
-    }
+    return {op.argval for op in _operations(kind) if op.opname == "STORE_ATTR"}
+
+
+@cache
+def _works_in_place(kind: type) -> bool:
+    """Whether a class, once it has been made, may change an array or a list that it holds."""
+    return any(
+        {op.opname, str(op.argval)} & _IN_PLACE
+        or (op.opname == "BINARY_OP" and op.argrepr.endswith("="))
+        or "'out'" in op.argrepr
+        for op in _operations(kind)
+    )
+
+
+def _operations(kind: type) -> Iterator[dis.Instruction]:
+    for name, method in inspect.getmembers(kind, inspect.isfunction):
+        if not name.startswith(("__", "set")):
+            yield from dis.get_instructions(method)

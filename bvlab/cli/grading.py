@@ -106,7 +106,7 @@ def grade(
         typer.echo("\nStopped. Run the same command to carry on from here.", err=True)
         raise typer.Exit(130) from None
     graded = sum(row.marking is not None for row in outcome.rows)
-    unchanged = f", {outcome.reused} of them unchanged since the last run" if outcome.reused else ""
+    unchanged = f", {outcome.reused} of them the same as before" if outcome.reused else ""
     _say(
         [
             f"Graded {graded} of {len(outcome.rows)}{unchanged}.",

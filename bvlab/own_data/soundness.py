@@ -30,18 +30,32 @@ class ColumnTypeError(TableError, TypeError):
 def copies(X: pd.DataFrame, y: NDArray[Any]) -> NDArray[np.intp] | None:
     """A number for each distinct row, if some rows are plainly copies and not repeats by chance.
 
-    Where chance makes rows equal, it far more often makes them equal in all but one column.
+    Where chance makes rows equal, it about as often makes them nearly equal. Identifiers are
+    ignored, since a copy often gets one of its own.
     """
     if len(pd.unique(y)) == len(y):
         return None
-    features = [_hashed(column, place) for place, (_, column) in enumerate(X.items())]
-    target = _hashed(pd.Series(y), len(features))
-    rows, distinct = pd.factorize(sum(features, target))
-    if not FEW_DISTINCT <= len(distinct) < len(y) or _is_by_chance([*features, target]):
+    features = [column for _, column in X.items()]
+    features = [c for c in features if not _is_identifier(c)] or features
+    columns = [*features, pd.Series(y)]
+    hashes = [_hashed(column, place) for place, column in enumerate(columns)]
+    rows, distinct = pd.factorize(sum(hashes[1:], hashes[0]))
+    if not FEW_DISTINCT <= len(distinct) < len(y):
+        return None
+    judged = ~_in_a_pile(rows, columns)
+    pairs = [(column[judged], own[judged]) for column, own in zip(columns, hashes, strict=True)]
+    if _is_by_chance(pairs):
         return None
     # If y follows from X, no two rows differ in y alone, and X decides by itself.
-    follows = len(pd.unique(sum(features[1:], features[0]))) == len(distinct)
-    return None if follows and _is_by_chance(features) else rows
+    follows = len(pd.unique(sum(hashes[1:-1], hashes[0]))) == len(distinct)
+    if follows and _is_by_chance(pairs[:-1]):
+        return None
+    return pd.factorize(np.where(judged, rows, -1 - np.arange(len(y))))[0]
+
+
+def _is_identifier(column: pd.Series) -> bool:
+    is_measured = column.dtype.kind == "f" and not (column % 1 == 0).all()
+    return not is_measured and not pd.Series(_hashed(column, 0)).duplicated().any()
 
 
 def _hashed(column: pd.Series, place: int) -> NDArray[np.uint64]:
@@ -52,15 +66,40 @@ def _hashed(column: pd.Series, place: int) -> NDArray[np.uint64]:
     return pd.util.hash_array(codes + (place << 32))
 
 
-def _is_by_chance(columns: list[NDArray[np.uint64]]) -> bool:
-    rows = sum(columns[1:], columns[0])
+def _in_a_pile(rows: NDArray[np.intp], columns: list[pd.Series]) -> NDArray[np.bool_]:
+    """Which rows are far commoner than the rest, with round values: customers who did nothing."""
+    counts = np.bincount(rows)
+    piles = np.flatnonzero(counts >= max(5, 3 * np.sort(counts)[-4]))
+    decimals = [column for column in columns if column.dtype.kind == "f"]
+    return np.isin(rows, [p for p in piles if not any((c[rows == p] % 1).any() for c in decimals)])
+
+
+def _is_by_chance(columns: list[tuple[pd.Series, NDArray[np.uint64]]]) -> bool:
+    rows = np.sum([hashes for _, hashes in columns], axis=0)
     equal, firsts = _equal_pairs(rows), ~pd.Series(rows).duplicated().to_numpy()
     all_pairs = firsts.sum() * (firsts.sum() - 1) / 2
-    for column in reversed(columns[-50:]):
-        chance = min(_equal_pairs(column[firsts]) / all_pairs, 0.9)
-        if equal <= PLAINLY * (_equal_pairs(rows - column) - equal) * chance / (1 - chance):
+    for column, hashes in reversed(columns[-50:]):
+        others = rows - hashes
+        chance = min(_equal_pairs(hashes[firsts]) / max(all_pairs, 1), 0.9)
+        unrelated = (_equal_pairs(others) - equal) * chance / (1 - chance)
+        if equal <= PLAINLY * unrelated or equal <= 3 * _one_step_apart(column, others):
             return True
     return False
+
+
+def _one_step_apart(column: pd.Series, others: NDArray[np.uint64]) -> float:
+    """The pairs of rows that differ only in this column, and by its smallest step.
+
+    Such pairs are common where the other columns leave this one only a few values to take.
+    """
+    if column.dtype.kind not in "iuf" or column.nunique() < 2:
+        return 0
+    cells = pd.DataFrame({"others": others, "value": column.to_numpy(float, na_value=np.nan)})
+    counts = cells.value_counts().sort_index()
+    cell, value = (counts.index.get_level_values(level).to_numpy() for level in (0, 1))
+    sizes, step = counts.to_numpy(float), np.diff(np.unique(value)).min()
+    are_next = (cell[1:] == cell[:-1]) & (np.diff(value) < 1.5 * step)
+    return float(sizes[1:] @ (sizes[:-1] * are_next)) if are_next.sum() > 4 else 0
 
 
 def _equal_pairs(values: NDArray[np.uint64]) -> float:

@@ -189,12 +189,22 @@ def _as_dates(text: pd.Series) -> pd.Series | None:
     dates = pd.to_datetime(
         text, format="mixed", dayfirst=bool(day_first), errors="coerce", utc=True
     )
-    return dates if dates.count() > MOSTLY * text.count() else None
+    if dates.count() <= MOSTLY * text.count():
+        return None
+    is_short = ~text.str.contains(r"\d{4}").fillna(True)
+    if len(unclear := text[is_short & (dates > pd.Timestamp.now("UTC"))]):
+        raise TableError(
+            f"In column {text.name!r}, {unclear.iloc[0]!r} could be in this century or the last. "
+            "Save the years with four digits."
+        )
+    return dates.where(dates.dt.year.between(1678, 2261))  # 9999-12-31 often stands for "never"
 
 
 def _in_years(dates: pd.Series) -> pd.Series:
     _say(f"{dates.name!r}: dates, read as a number of years.")
-    return 1970 + (dates - pd.Timestamp(0, tz=dates.dt.tz)) / pd.Timedelta(days=365.25)
+    return 1970 + (dates - pd.Timestamp("1970", tz=dates.dt.tz)) / pd.Timedelta(
+        days=365.25
+    ).as_unit("s")
 
 
 def _is_useless(column: pd.Series) -> bool:

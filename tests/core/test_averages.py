@@ -98,3 +98,8 @@ def test_results_print_in_any_encoding(encoding, monkeypatch):
     monkeypatch.setattr(sys, "stdout", stream := io.TextIOWrapper(io.BytesIO(), encoding))
     print(study, study[3], study.difference(1, 3), flush=True)
     assert b"~ 0" in stream.buffer.getvalue()
+
+
+def test_a_discrete_tail_that_scipy_cannot_search():
+    problem = bv.Problem(np.log, stats.zipf(5), noise_sd=0.1, n_train=30)
+    assert np.isclose(bv.decompose(bv.Polynomial(0), problem, n_repeats=10, rng=3).noise, 0.01)

@@ -191,3 +191,59 @@ def test_a_caption_describes_what_is_drawn():
     scene = bv.explore(bv.Polynomial(11), problem).move()
     [variance] = [mark.y for mark in scene.panels[1].marks if mark.style.label == "variance"]
     assert f"variance {variance.mean():.3g}" in scene.caption.split(". ")[0]
+
+
+class Hinge:
+    def __init__(self):
+        self.knots = np.array([3.0])
+
+    def columns(self, X):
+        return np.c_[np.ones(len(X)), X, np.maximum(0, X - self.knots)]
+
+    def fit(self, X, y):
+        self.slopes = np.linalg.lstsq(self.columns(X), y)[0]
+
+    def predict(self, X):
+        return self.columns(X) @ self.slopes
+
+
+class WritingHinge(Hinge):
+    def fit(self, X, y):
+        self.slopes = np.zeros(2 + len(self.knots))
+        self.slopes[:] = np.linalg.lstsq(self.columns(X), y)[0]
+
+
+@pytest.mark.parametrize("kind", [Hinge, WritingHinge])
+@pytest.mark.parametrize("trained", [False, True])
+def test_an_array_that_was_set_by_hand_is_kept_or_refused(kind, trained):
+    model = kind()
+    plain = bv.decompose(model, SINE, n_repeats=30, rng=0).bias2
+    model.knots = np.array([1.5, 4.7])
+    if trained:
+        model.fit(*SINE.sample(rng=0))
+    if trained and kind is WritingHinge:
+        with pytest.raises(ValueError, match="`knots`. Pass a function"):
+            bv.decompose(model, SINE, n_repeats=30, rng=0)
+    else:
+        for given in (model, lambda: model):
+            assert bv.decompose(given, SINE, n_repeats=30, rng=0).bias2 < plain / 5
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("seed", 3), ("seed_value", 1), ("seed0", 1), ("rand_state", 1), ("seeds", (1, 2))],
+)
+@pytest.mark.parametrize("where", ["class", "instance"])
+def test_more_names_for_a_seed(name, value, where):
+    class Lucky:
+        def __init__(self):
+            vars(self).update({name: value} if where == "instance" else {})
+
+        def fit(self, X, y):
+            self.guess = np.random.default_rng(getattr(self, name)).normal()
+
+        def predict(self, X):
+            return np.full(len(X), self.guess)
+
+    setattr(Lucky, name, value)
+    assert 0.6 < bv.decompose(Lucky(), SINE, n_repeats=200, rng=0).variance < 1.5

@@ -45,6 +45,18 @@ def test_a_package_that_the_grader_lacks_is_named(course, graded):
     assert "pip install not_installed" in row["note"] and "pip install not_installed" in said
 
 
+@pytest.mark.parametrize(
+    "after",
+    [
+        [RIGHT["tiny_mse"], "tiny_mse = tiny_mse(np.ones(2), np.zeros(2))"],
+        [RIGHT["tiny_mse"], "tiny_mse = 2.0\nbv.check('tiny_mse', tiny_mse)"],
+    ],
+)
+def test_a_function_mended_after_its_check_survives_a_scratch_value(after, course, graded):
+    work = cells(tiny_mse=RSS, after=["bv.check('tiny_mse', tiny_mse)", *after])
+    assert graded(course, notebook(work))[0]["score"] == FULL_MARKS
+
+
 def test_a_newer_python_is_named(course, graded):
     saved = json.loads(notebook(tiny_rmse="tiny_rmse = 2.5\nsyntax from the future"))
     saved["metadata"] = {"language_info": {"version": "3.99.1"}}

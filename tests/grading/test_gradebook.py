@@ -95,13 +95,25 @@ def test_a_translated_worksheet_with_decimal_commas_saved_by_excel(filled):
 
 def test_everyone_is_accounted_for(filled):
     _, remarks, rows = filled(CANVAS.format("", ""), by_id("Canvas", 101, 103, 999))
-    assert "Entered 1 for 01_tiny under 'Exercises 1 (12)'" in remarks
+    assert "Entered 1 mark for 01_tiny under 'Exercises 1 (12)'" in remarks
     assert "Lee, Kim, who is excused" in remarks and "999 is not on the roster" in remarks
     assert "No file was matched to: Peña, José; Lee, Kim." in remarks
     assert "not on the roster" in rows[2].note
 
 
-@pytest.mark.parametrize("name", ["Jose Pena", "peñajosé", "jp", "008", "102", "Peña_José"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Jose Pena",
+        "peñajosé",
+        "jp",
+        "008",
+        "102",
+        "Peña_José",
+        "Jose Pena (1)",
+        "Pena_Jose_01_tiny",
+    ],
+)
 def test_plain_files_are_matched_by_name_or_login(name, filled):
     assert filled(CANVAS.format("", ""), [Student(name)])[0] == CANVAS.format("", "14")
 
@@ -168,6 +180,30 @@ def test_a_moodle_groups_mark_goes_to_its_members_and_not_to_its_number(heading,
     )
     text, remarks, _ = filled(book.format("", ""), [Student("Group C", "103", "Moodle")])
     assert text == book.format("", "") and "Group column" in remarks
+
+
+@pytest.mark.parametrize(
+    ("own", "other", "folder", "mark"),
+    [
+        ("Group 1.1", "Group 11", "Group 1.1", "14"),
+        ("Team AB", "Team A-B", "Team AB", "14"),
+        ("A/B", "C", "AB", "14"),
+        ("A/B", "A:B", "AB", ""),
+        ("Group 11", "Group 2", "Group 1.1", ""),
+    ],
+)
+def test_groups_with_similar_names_are_kept_apart(own, other, folder, mark, filled):
+    book = MOODLE.replace("Submitted,{}", own + ",{}", 1).replace("Submitted,{}", other + ",{}")
+    assert filled(book.format("", ""), [Student(folder, "13", "Moodle")])[0] == book.format(
+        mark, ""
+    )
+
+
+def test_a_second_download_of_a_students_file_enters_neither(filled):
+    text, remarks, _ = filled(
+        CANVAS.format("", ""), [Student("Jose Pena"), Student("Jose Pena (1)")]
+    )
+    assert text == CANVAS.format("", "") and "several submissions" in remarks
 
 
 @pytest.mark.parametrize("student", [("theowls1", "102"), ("the_owls", "1_102")])

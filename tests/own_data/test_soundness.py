@@ -42,12 +42,14 @@ def test_copies_do_not_let_a_tree_win():
 def test_copies_are_told_from_honest_repeats(seed):
     rng = np.random.default_rng(seed)
     (X, y), levels = line(rng), rng.integers(0, 5, (2 * N, 3))
+    ages = rng.integers(0, 20, N)
     wide, total = rng.integers(0, 2, (N, 30)), levels.sum(axis=1)
     for table, target in [
         (X, y),
         (X, y > 0),
         (wide, y > 0),
         (levels[:N], y),
+        (ages[:, None], ages + y / 10),
         (X.round(1), y.round(1)),
     ]:
         assert copies(pd.DataFrame(np.tile(table, (2, 1))), np.tile(target, 2)) is not None
@@ -58,8 +60,31 @@ def test_copies_are_told_from_honest_repeats(seed):
         (pd.get_dummies(pd.DataFrame(levels).astype(str)), total + rng.integers(0, 3, 2 * N)),
         (X[:, 0].round(1), y.round()),
         (rng.integers(18, 80, N), (rng.random(N) < 0.1) * y),
+        (ages, ages + rng.integers(0, 3, N)),
+        (np.c_[ages, np.arange(N)], (ages + rng.integers(0, 2, N)) / 10),
+        (X * (y > 0)[:, None], y.clip(0)),
     ]:
         assert copies(pd.DataFrame(table), target) is None
+
+
+@pytest.mark.parametrize(
+    "ids",
+    [np.arange(900), np.arange(900.0), [f"A{i}" for i in range(900)]],
+    ids=["int", "float", "text"],
+)
+def test_an_identifier_does_not_hide_copies(ids):
+    X, y = line(np.random.default_rng(0))
+    table = pd.DataFrame(np.tile(X, (3, 1)), columns=["a", "b"]).assign(id=ids)
+    model = make_pipeline(make_column_transformer(("passthrough", ["a", "b"])), Tree())
+    result = run(model, table, np.tile(y, 3))
+    assert "600 rows are copies" in result.note and result.test_mse > 1.5
+
+
+def test_a_pile_of_zeros_is_kept_and_copies_beside_it_are_not():
+    X, y = line(np.random.default_rng(0))
+    rows = np.r_[np.arange(N), np.arange(50), np.zeros(20, int)]
+    table = pd.DataFrame(np.vstack([np.c_[X, y][rows], np.zeros((100, 3))]))
+    assert len(bv.tidy(table, 2)[1]) == N + 100
 
 
 @pytest.mark.parametrize(

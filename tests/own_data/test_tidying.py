@@ -107,3 +107,15 @@ def test_dates_in_any_style_read_alike(form):
     dates = pd.Series(pd.to_datetime(["2021-01-02", "2022-07-15", "2020-12-31"]))
     X, _ = bv.tidy(pd.DataFrame({"when": dates.dt.strftime(form), "y": [5, 1, 2]}), "y")
     assert X.when.tolist() == pytest.approx([2021.005, 2022.535, 2021.0], abs=0.003)
+
+
+@pytest.mark.parametrize(
+    ("dates", "words"),
+    [
+        (["15/03/55", "20/01/99", "01/02/68"], "this century or the last"),
+        ([f"2020-01-{day}" for day in range(10, 29)] + ["9999-12-31"], "9999-12-31"),
+    ],
+)
+def test_dates_that_would_mislead_get_one_line(dates, words):
+    with pytest.raises(ValueError, match=f"'day'.*{words}"):
+        bv.tidy(pd.DataFrame({"day": dates, "y": np.sin(range(len(dates)))}), "y")

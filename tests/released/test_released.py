@@ -53,9 +53,7 @@ def test_a_set_of_0_1_builds_checks_and_grades(course, tmp_path):
     notebook = json.loads(given)
     solved = notebooks.read_source(course.solutions()[0]).cells
     stubs = [cell for cell in notebook["cells"] if "bv.check(" in "".join(cell["source"])]
-    answers = "\n".join(
-        cell.source for cell in solved if "answer" in cell.metadata.get("tags", [])
-    )
+    answers = "\n".join(cell.source for cell in solved if "answer" in cell.metadata.get("tags", []))
     for cell in stubs:
         cell["source"] = [answers, "\n", *cell["source"]]
     work = tmp_path / "ann.ipynb"

@@ -28,6 +28,7 @@ class Answers:
         self.namespace, self.names = namespace, names
         self.failures: dict[str, dict[str, Any]] = {}
         self._carets: dict[str, bool] = {}
+        self._functions: dict[str, Any] = {}  # the last that each name stood for
         self._moments: dict[str, _Moment] = {}
 
     def check(self, name: str, answer: Any = ...) -> bool:
@@ -45,6 +46,7 @@ class Answers:
             self.failures.pop(name, None)
             self._carets[name] = cells.has_caret(statement)
             answer, last = self.namespace.get(name, ...), self._moments.get(name)
+            self._functions |= {name: answer} if callable(answer) else {}
             is_scratch = last and callable(last.answer) and not callable(answer)
             if not (is_scratch or (last and last.checked)):
                 self._keep(name, answer, checked=False)
@@ -60,8 +62,12 @@ class Answers:
         """The record of trying the answer as it is now, or as it was then."""
         now = _Moment(self.namespace.get(name, ...), {}, self._carets.get(name, False), False)
         moment = now if at_the_end else self._moments[name]
-        with self._as_at(moment):
-            record = attempt(moment.answer, inputs)
+        # As in ``mse = mse(y, p)``, a scratch value may have taken a function's name.
+        names = self.namespace | moment.names
+        lost = {n: f for n, f in self._functions.items() if not callable(names.get(n, f))}
+        is_lost = at_the_end and inputs is not None and name in lost
+        with self._as_at(moment.names | lost):
+            record = attempt(lost[name] if is_lost else moment.answer, inputs)
         return record | {
             "failed": self.failures.get(name),
             "caret": moment.caret or record.get("caret"),
@@ -74,12 +80,12 @@ class Answers:
         self._moments[name] = _Moment(answer, dict(self.namespace), caret, checked)
 
     @contextmanager
-    def _as_at(self, moment: _Moment) -> Iterator[None]:
+    def _as_at(self, names: dict[str, Any]) -> Iterator[None]:
         now = dict(self.namespace)
-        self.namespace.update(moment.names)
+        self.namespace.update(names)
         try:
             yield
         finally:
             self.namespace.update(now)
-            for name in moment.names.keys() - now.keys():
+            for name in names.keys() - now.keys():
                 self.namespace.pop(name, None)

@@ -1,5 +1,6 @@
 """Enter the marks in a gradebook. In any doubt about whose a submission is, it is nobody's."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,7 +17,7 @@ def fill(
 ) -> list[str]:
     """Change the roster's sheet, add to the notes of the rows, and say what was done."""
     directory = Directory(roster, groups)
-    owners = [directory.find(row.student, row.file) for row in rows]
+    owners = [directory.find(row) for row in rows]
     remarks: list[str] = []
 
     def leave_out(row: Row, reason: str) -> None:
@@ -62,8 +63,9 @@ def fill(
                 remarks += _enter(roster, person, targets[0], row.score, scheme.max_score)
                 entered += 1
         if entered:
+            marks = f"{entered} mark{'s' * (entered > 1)}"
             summary.append(
-                f"Entered {entered} for {scheme.name} under {roster.header[targets[0]]!r}."
+                f"Entered {marks} for {scheme.name} under {roster.header[targets[0]]!r}."
             )
     seen = {person for _, person in owned}
     if absent := [person.name for person in roster.people if person not in seen]:
@@ -122,7 +124,7 @@ class Directory:
         self._lms, self._groups = roster.lms, groups
         self._by_id: dict[str, list[Person]] = defaultdict(list)
         self._by_name: dict[str, list[Person]] = defaultdict(list)
-        self._by_cell: dict[str, list[Person]] = defaultdict(list)
+        self._by_cell: dict[str, dict[str, list[Person]]] = defaultdict(dict)
         for person in roster.people:
             self._by_id[person.id].append(person)
             parts = words(person.name)
@@ -133,19 +135,27 @@ class Directory:
             for key in {*orders, *map(_squashed, logins)} - {""}:
                 self._by_name[key].append(person)
             # The column of groups has a translated heading, and no fixed place.
-            for cell in {_squashed(cell) for cell in person.line.cells[2:]} - {"", *orders}:
-                self._by_cell[cell].append(person)
+            for cell in {cell.strip() for cell in person.line.cells[2:]}:
+                if _squashed(cell) not in ("", *orders):
+                    self._by_cell[_squashed(cell)].setdefault(cell, []).append(person)
 
-    def find(self, student: Student, file: str) -> Owners:
-        """The owners of this student's submission, whose notebook is called ``file``."""
+    def find(self, row: Row) -> Owners:
+        """The owners of this row's submission."""
+        student = row.student
         if student.lms != self._lms:
-            return _only(self._by_name.get(_squashed(student.name), []))
-        if group := self._group(student, file):
-            return Owners(group)
+            # A browser numbers a second download, and students add the name of the set.
+            name = _squashed(re.sub(r" ?\(\d+\)$", "", student.name))
+            own_set = _squashed(row.scheme.name) if row.scheme else ""
+            keys = _squashed(student.name), name, name.removesuffix(own_set).removeprefix(own_set)
+            return _only(next(filter(None, map(self._by_name.get, keys)), []))
+        if groups := self._groups_of(student, row.file):
+            return Owners(doubt="matches several groups") if groups[1:] else Owners(groups[0])
         found = _only(self._by_id.get(student.id, []))
         if found.people and self._is_named_after(student, found.people[0]):
             return found
-        if self._lms == "Canvas":
+        if found.people and "?" in found.people[0].name:
+            advice = "The gradebook was saved in a way that lost the name. Export it again"
+        elif self._lms == "Canvas":
             advice = "If it is a group's, give --groups and Canvas's CSV of the groups"
         else:
             advice = (
@@ -154,16 +164,23 @@ class Directory:
         doubt = found.doubt or f"has the number of {found.people[0].name}, but not their name"
         return Owners(doubt=f"{doubt}. {advice}")
 
-    def _group(self, student: Student, file: str) -> list[Person]:
+    def _groups_of(self, student: Student, file: str) -> list[list[Person]]:
         if self._lms == "Moodle":
-            return self._by_cell.get(_squashed(student.name), [])
+            # It drops some signs from a folder's name, so "A/B" may come as "AB".
+            alike = self._by_cell.get(_squashed(student.name), {})
+            if student.name in alike:
+                return [alike[student.name]]
+            return [
+                own for cell, own in alike.items() if len(words(cell)) >= len(words(student.name))
+            ]
         # Canvas names a group's file after the group, and then the member who handed it in.
         parts = [part for part in words(file) if part != "late"]
         starts = {("".join(parts[:end]), parts[end]) for end in range(1, len(parts))}
-        for name, users in self._groups.items():
-            if any((_squashed(name), user) in starts for user in users):
-                return [person for user in users for person in self._by_id.get(user, [])]
-        return []
+        return [
+            [person for user in users for person in self._by_id.get(user, [])]
+            for name, users in self._groups.items()
+            if any((_squashed(name), user) in starts for user in users)
+        ]
 
     def _is_named_after(self, student: Student, person: Person) -> bool:
         name, own = _squashed(student.name), words(person.name)

@@ -139,7 +139,8 @@ def about_the_machine(marking: Marking, notebook: Notebook) -> list[str]:
     notes = [
         f"It imports `{package}`, which this machine lacks"
         + (
-            f". If that is a package that you trust, run `pip install {package}` and grade again."
+            f", and loses {listed(lost)}. If that is a package that you trust, run "
+            f"`pip install {package}` and grade again."
             if lost
             else ", but that cost no marks."
         )
