@@ -12,8 +12,12 @@ from time import perf_counter
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell
 
+import bvlab as bv
 from bvlab.course import Course, select
-from bvlab.course.notebooks import student_lesson
+from bvlab.course.notebooks import read_notebook, student_lesson
+from bvlab.teach.exercises.sets import load_set
+
+COURSE = Course.installed()
 
 MOVES = """
 import random as _random, statistics as _statistics, time as _time
@@ -29,7 +33,7 @@ print(f"{_statistics.median(_times):.1f} ms | {max(_times):.0f} ms")
 
 def lessons(names: list[str]) -> None:
     print("| Lesson | Run All | Typical move | Slowest move |\n|---|---|---|---|")
-    for path in select(Course.installed().lessons(), names):
+    for path in select(COURSE.lessons(), names):
         notebook, starts = student_lesson(path), [perf_counter()]
         notebook.cells.append(new_code_cell(MOVES))
         client = NotebookClient(notebook)
@@ -41,10 +45,24 @@ def lessons(names: list[str]) -> None:
         print(f"| {path.stem}{warned} | {seconds:.1f} s | {outputs[-1].text.strip()} |", flush=True)
 
 
+def checks() -> None:
+    """The slowest ``bv.check`` of any solution or declared mistake, with the imports done."""
+    times = []
+    for source, given in zip(COURSE.solutions(), COURSE.exercises(), strict=True):
+        exec(next(c.source for c in read_notebook(given).cells if c.cell_type == "code"), {})
+        for question in load_set(source).questions:
+            for answer in [*question.right, *(wrong for _, wrong in question.mistakes)]:
+                start = perf_counter()
+                bv.check(question.name, answer)
+                times.append((perf_counter() - start, question.name))
+    typical, (slowest, name) = sorted(times)[len(times) // 2][0], max(times)
+    print(f"\n{len(times)} checks: typically {typical:.4f} s, and {slowest:.2f} s for {name}.")
+
+
 def commands() -> None:
     print("\n| Command | Time |\n|---|---|")
     first = "import bvlab as bv; bv.decompose(bv.Polynomial(3), bv.problems.cubic())"
-    solved = str(Course.installed().root / "solutions" / "04_decomposition.ipynb")
+    solved = str(COURSE.root / "solutions" / "04_decomposition.ipynb")
     with tempfile.TemporaryDirectory() as scratch:
         for name, arguments in {
             "import bvlab": ["-c", "import bvlab"],
@@ -56,7 +74,7 @@ def commands() -> None:
             "bvlab release": ["-m", "bvlab", "release", "--out", f"{scratch}/release"],
         }.items():
             start = perf_counter()
-            root = Course.installed().root
+            root = COURSE.root
             subprocess.run([sys.executable, *arguments], check=True, capture_output=True, cwd=root)
             print(f"| `{name}` | {perf_counter() - start:.2f} s |", flush=True)
 
@@ -64,4 +82,5 @@ def commands() -> None:
 if __name__ == "__main__":
     lessons(sys.argv[1:])
     if not sys.argv[1:]:
+        checks()
         commands()

@@ -4,6 +4,7 @@ import ast
 import contextlib
 import io
 import re
+from itertools import product
 from types import SimpleNamespace
 from unittest import mock
 
@@ -41,3 +42,35 @@ def run_lesson(stem, seed):
             if isinstance(value, Explorer):
                 explorers.append(value)
     return SimpleNamespace(**names | {"figures": figures, "explorers": explorers})
+
+
+class TestEveryLesson:
+    """Each file of claims imports this, so that it shares that file's runs of the lesson."""
+
+    def test_figures_state_their_point_and_label_their_axes(self, lesson):
+        figures = lesson.figures
+        assert len(figures) >= 4
+        for alt, pictures in figures.items():
+            assert len(alt.split()) >= 8, alt
+            for picture in pictures:
+                assert picture.ylabel if hasattr(picture, "marks") else picture.get_ylabel(), alt
+
+    def test_explorers_survive_every_combination_of_extremes(self, lesson):
+        explorers = lesson.explorers
+        assert explorers
+        for explorer in explorers:
+            start, frames = list(explorer.position), []
+            ends = [(0, len(control["texts"]) - 1) for control in explorer.controls]
+            for position in product(*ends):
+                explorer.position = list(position)
+                frames.append(str(explorer.frame))
+                assert not re.search(r"\b(nan|inf)\b", re.sub(r"base64,[^\"]*", "", frames[-1]))
+                assert explorer.frame["caption"]
+            corners = dict(zip(product(*ends), frames, strict=True))
+            for j, (_, last) in enumerate(ends):
+                moved = {p: (*p[:j], last, *p[j + 1 :]) for p in corners}
+                assert any(corners[p] != corners[moved[p]] for p in corners), (
+                    "a control does nothing"
+                )
+            explorer.position = start
+            assert explorer.still().startswith(b"\x89PNG")

@@ -131,7 +131,7 @@ FILES = {
     "lessons/checkins/01_marked.toml": CHECKINS,
     "lessons/welcome.py": "# %% [markdown]\n# # Welcome\n#\n# Start [here](01_marked.ipynb).\n",
     "lessons/glossary.py": "# %% [md]\n# # Glossary\n#\n# ## Mean squared error\n#\n# $e^2$\n",
-    "exercises/01_marked.ipynb": '{"cells": [], "nbformat": 4}',
+    "exercises/01_marked.ipynb": '{"cells": [], "metadata": {}, "nbformat": 4,"nbformat_minor":5}',
     "solutions/01_marked.py": "# %%\nSECRET = 1\n",
 }
 

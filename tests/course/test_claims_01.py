@@ -2,6 +2,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+from lesson_runs import TestEveryLesson  # noqa: F401
 from pytest import approx
 
 import bvlab as bv

@@ -1,4 +1,5 @@
 import numpy as np
+from lesson_runs import TestEveryLesson  # noqa: F401
 from pytest import approx
 from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
 

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from lesson_runs import TestEveryLesson  # noqa: F401
 from pytest import approx
 from sklearn.linear_model import LinearRegression
 

@@ -1,6 +1,9 @@
 import numpy as np
 import pytest
-from lesson_runs import COURSE
+from lesson_runs import (
+    COURSE,
+    TestEveryLesson,  # noqa: F401
+)
 from pytest import approx
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.tree import DecisionTreeClassifier

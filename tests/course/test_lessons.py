@@ -1,18 +1,16 @@
 """What every lesson must have, whatever it teaches."""
 
 import re
-from functools import cache
-from itertools import product
+from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
-from lesson_runs import COURSE, run_lesson
+from lesson_runs import COURSE
 
 from bvlab.course.checkins import find
 from bvlab.course.notebooks import anchor, headings, read_source
 
 lessons = pytest.mark.parametrize("path", COURSE.lessons(), ids=lambda path: path.stem)
-run = cache(run_lesson)
 
 
 def text_of(path, cell_type):
@@ -49,30 +47,6 @@ def test_links_lead_somewhere(path):
 
 
 @lessons
-def test_figures_state_their_point_and_label_their_axes(path):
-    figures = run(path.stem, 0).figures
-    assert len(figures) >= 4
-    for alt, pictures in figures.items():
-        assert len(alt.split()) >= 8, alt
-        for picture in pictures:
-            assert picture.ylabel if hasattr(picture, "marks") else picture.get_ylabel(), alt
-
-
-@lessons
-def test_explorers_survive_every_combination_of_extremes(path):
-    explorers = run(path.stem, 0).explorers
-    assert explorers
-    for explorer in explorers:
-        start, frames = list(explorer.position), []
-        ends = [(0, len(control["texts"]) - 1) for control in explorer.controls]
-        for position in product(*ends):
-            explorer.position = list(position)
-            frames.append(str(explorer.frame))
-            assert not re.search(r"\b(nan|inf)\b", re.sub(r"base64,[^\"]*", "", frames[-1]))
-            assert explorer.frame["caption"]
-        corners = dict(zip(product(*ends), frames, strict=True))
-        for j, (_, last) in enumerate(ends):
-            moved = {p: (*p[:j], last, *p[j + 1 :]) for p in corners}
-            assert any(corners[p] != corners[moved[p]] for p in corners), "a control does nothing"
-        explorer.position = start
-        assert explorer.still().startswith(b"\x89PNG")
+def test_has_claims_and_the_tests_of_every_lesson(path):
+    claims = Path(__file__).with_name(f"test_claims_{path.stem[:2]}.py").read_text(encoding="utf-8")
+    assert f'LESSON = "{path.stem}"' in claims and "TestEveryLesson" in claims

@@ -149,7 +149,7 @@ def test_an_interrupted_run_resumes_and_spoils_nothing(course, tmp_path):
         assert "carry on" in first.communicate(timeout=20)[1]
     assert (out / "grades.csv").read_bytes() == b"earlier"
     go.touch()
-    assert "Graded 2 of 2, 1 of them unchanged" in bvlab(*arguments).stdout
+    assert "Graded 2 of 2, 1 of them the same" in bvlab(*arguments).stdout
 
 
 def test_publishing_is_all_or_nothing_and_keeps_the_users_edits(tmp_path):
