@@ -183,7 +183,7 @@ def _sift(rough: Any, size: int, kept: int, slack: float, sieve: Any) -> int:
     return n_chosen
 
 
-@step
+@numba.njit(**BARE | {"fastmath": {"contract", "reassoc"}}, forceinline=True)
 def _keep(row: Any, target: float, point: Any, best: Any, best_y: Any) -> None:
     """Insert this row if it is nearer than the last of ``best``, which stays in rising order."""
     distance, place = 0.0, len(best) - 1
