@@ -117,7 +117,7 @@ def _column(column: pd.Series, is_target: bool = False, is_text: bool = False) -
         if len(odd := text[values.isna() & text.notna()]):
             raise TableError(
                 f"Column {column.name!r} holds {kind}, but also {odd.iloc[0]!r:.40} (row "
-                f"{odd.index[0]}). Correct it, or make it a gap: "
+                f"{odd.index[0]}). Drop that row, correct it, or make it a gap: "
                 f"read_csv(..., na_values=[{odd.iloc[0]!r:.40}])."
             )
         if kind == "dates":

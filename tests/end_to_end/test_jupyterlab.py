@@ -62,5 +62,7 @@ def test_a_student_reads_plays_and_answers(browser, tmp_path):
         expect(go_to(page, 'check("mean_variance"')).to_contain_text("Not attempted")
         expect(answer(page, "predictions.var(axis=1).mean()")).to_contain_text("varies along x")
         expect(answer(page, "np.mean(np.var(predictions, 0, ddof=1))")).to_contain_text("Correct")
+        # The right function is still in memory, and must not be judged in this one's place.
+        expect(answer(page, "predictions.var(axis=0.mean()")).to_contain_text("SyntaxError")
         page.screenshot(path=tmp_path / "exercise.png")
         assert hosts <= {"127.0.0.1", None}

@@ -270,7 +270,7 @@ def read_groups(path: Path) -> dict[str, list[str]]:
             name, user = headings.index("group name"), headings.index("canvas user id")
             groups: dict[str, list[str]] = {}
             for line in sheet.lines[1:]:
-                groups.setdefault(line[name], []).append(line[user])
+                groups.setdefault(line[name], []).append(line[user].removesuffix(".0"))
             return {group: users for group, users in groups.items() if group}
     raise CourseError(
         f"{path} does not start with the headings group_name and canvas_user_id. In Canvas, go to "
