@@ -25,6 +25,7 @@ _GENERATORS: dict[Any, Any] = {
     np.random.SeedSequence: np.random.SeedSequence,
     random.Random: random.Random,
 }
+_CONTAINERS = np.ndarray, list, tuple, dict
 _MOST_ITEMS = 1000  # a longer list holds data, and not parts of a model
 
 
@@ -35,6 +36,8 @@ def snapshot(model: Any) -> Any:
 
 def fresh_models(model: Any, seeds: Iterable[int]) -> Iterator[Any]:
     """For each seed, an unfitted copy in which all randomness follows from that seed."""
+    if is_maker(model) and _gives_the_same_parts(model):
+        model = instance(model)
     template = None if is_maker(model) else _blank(model, may_be_trained=True)
     for seed in map(int, seeds):
         # Copying a blank is several times quicker than scikit-learn's clone.
@@ -46,6 +49,18 @@ def fresh_models(model: Any, seeds: Iterable[int]) -> Iterator[Any]:
         yield copy
 
 
+def _gives_the_same_parts(maker: Any) -> bool:
+    """Whether a function hands back a model that it did not make, which may have been trained."""
+    first, second = (
+        [p for p in _holders(instance(maker), set()) if _is_home_made(p)] for _ in "12"
+    )
+    return any(one is other for one in first for other in second)
+
+
+def _is_home_made(part: Any) -> bool:
+    return callable(getattr(part, "fit", None)) and not hasattr(part, "get_params")
+
+
 def _blank(
     model: Any, may_be_trained: bool = False
 ) -> tuple[Any, list[tuple[Any, str]], list[Any]]:
@@ -53,7 +68,7 @@ def _blank(
     copy = deepcopy(clone(model, safe=False))
     sources, home_made = [], []
     for holder in _holders(copy, set()):
-        if callable(getattr(holder, "fit", None)) and not hasattr(holder, "get_params"):
+        if _is_home_made(holder):
             for name, held in vars(holder).items():
                 if hasattr(held, "get_params") and not isinstance(held, type):
                     setattr(holder, name, clone(held))
@@ -61,7 +76,7 @@ def _blank(
                 if _is_seed(name, held):
                     vars(holder).setdefault(name, held)
             if _arguments(holder, 0) is not None:
-                home_made.append((holder, _set_by_hand(holder)))
+                home_made.append((holder, _set_by_hand(holder, may_be_trained)))
             elif may_be_trained:
                 _refuse_if_trained(holder)
         elif type(holder).__module__.startswith("catboost") and not any(
@@ -131,10 +146,10 @@ def _arguments(model: Any, seed: int) -> dict[str, Any] | None:
     return found
 
 
-def _set_by_hand(model: Any) -> set[str]:
-    """The arrays and lists that were changed after the model was made, and not by training."""
+def _set_by_hand(model: Any, may_be_trained: bool) -> set[str]:
+    """What was changed after the model was made, and not by training."""
     own, learned = vars(model), _learned(model.__class__)
-    names = {n for n, v in own.items() if isinstance(v, np.ndarray | list | tuple | dict)} - learned
+    names = {n for n, v in own.items() if n in learned or isinstance(v, _CONTAINERS)}
     if not names:
         return set()
     arguments = _arguments(model, 0) or {}
@@ -152,7 +167,12 @@ def _set_by_hand(model: Any) -> set[str]:
         )
     except Exception:  # it cannot be made again, or holds functions
         return set()
-    if is_untrained or (learned and not _works_in_place(model.__class__)):
+    if is_untrained or not may_be_trained:
+        return changed
+    for name in sorted(learned & arguments.keys()):  # as with a learning rate that decays
+        raise _may_be_trained(model, name)
+    changed -= learned
+    if learned and not _works_in_place(model.__class__):
         return changed
     for name in sorted(changed):
         if np.any(new[name]) if isinstance(new[name], np.ndarray) else new[name]:
@@ -168,9 +188,10 @@ def _forget(model: Any, kept: set[str], seed: int) -> None:
     except Exception:  # it keeps its arguments in a form that it does not take them in
         _refuse_if_trained(model)
         return
-    for name, value in list(own.items()):
+    for name in own.keys() - kept:
+        value = own[name]
         is_setting = isinstance(value, str | int | float | None) or inspect.isroutine(value)
-        is_setting |= name in kept or _is_seed(name, value)
+        is_setting |= _is_seed(name, value)
         is_part = hasattr(value, "fit") or type(value) in _GENERATORS
         if name in _learned(model.__class__) or (name in new and not (is_setting or is_part)):
             del own[name]

@@ -42,6 +42,10 @@ def copies(X: pd.DataFrame, y: NDArray[Any]) -> NDArray[np.intp] | None:
     rows, distinct = pd.factorize(sum(hashes[1:], hashes[0]))
     if not FEW_DISTINCT <= len(distinct) < len(y):
         return None
+    counts = np.bincount(rows)
+    if (times := np.gcd.reduce(counts)) > 1:  # the whole table is repeated, and any chance with it
+        turn = pd.Series(rows).groupby(rows).cumcount().to_numpy() % (counts // times)[rows]
+        return pd.factorize(rows + len(counts) * turn)[0]
     judged = ~_in_a_pile(rows, columns)
     pairs = [(column[judged], own[judged]) for column, own in zip(columns, hashes, strict=True)]
     if _is_by_chance(pairs):

@@ -67,7 +67,9 @@ def tidy(
     X, y = X[y.notna().to_numpy()], y.dropna().infer_objects()
     if leaks := soundness.target_among(X, y.to_numpy()):
         raise soundness.leak(leaks[0])
-    if (rows := soundness.copies(X, y.to_numpy())) is not None:
+    # A copy may have a date of its own. As text, such a column counts as an identifier.
+    dated = [n for n in X if table[n].dtype.kind == "M" or not_categories(table[n]) == "dates"]
+    if (rows := soundness.copies(X.astype(dict.fromkeys(dated, str)), y.to_numpy())) is not None:
         is_first = ~pd.Series(rows).duplicated().to_numpy()
         _say(f"{(~is_first).sum():,} rows are copies of others, and are left out.")
         return X[is_first], y[is_first]
@@ -110,6 +112,9 @@ def _column(column: pd.Series, is_target: bool = False, is_text: bool = False) -
         return column if is_target else column.astype(float)
     if column.dtype.kind == "M":
         return _in_years(column)
+    if column.dtype.kind == "m":
+        _say(f"{column.name!r}: durations, read as a number of days.")
+        return column / pd.Timedelta(days=1)
     text = _text(column)
     for kind, read in (("numbers", _as_numbers), ("dates", _as_dates)):
         if text.isna().all() or (values := read(text)) is None:
@@ -118,7 +123,8 @@ def _column(column: pd.Series, is_target: bool = False, is_text: bool = False) -
             raise TableError(
                 f"Column {column.name!r} holds {kind}, but also {odd.iloc[0]!r:.40} (row "
                 f"{odd.index[0]}). Drop that row, correct it, or make it a gap: "
-                f"read_csv(..., na_values=[{odd.iloc[0]!r:.40}])."
+                f"read_csv(..., na_values=[{odd.iloc[0]!r:.40}]). "
+                "If these are categories, name the column in text=."
             )
         if kind == "dates":
             return _in_years(values)
@@ -140,7 +146,10 @@ def _text(column: pd.Series) -> pd.Series:
 
 
 def _bare(text: pd.Series) -> pd.Series:
-    """Without currency signs and spaces, and with an accountant's brackets as a minus."""
+    """Without currency signs, units and spaces, and with an accountant's brackets as a minus."""
+    unit = r"(?<=\d) ([^\W\d]{1,4}(?:/\w{1,3})?[²³]?)$"
+    if text.str.extract(unit)[0].nunique() == 1:  # such as kg, but not kg and lb
+        text = text.str.replace(unit, "", regex=True)
     signed = text.str.replace("−", "-").str.replace(r"^\((.*)\)$", r"-\1", regex=True)
     return signed.str.replace(_UNITS, "", regex=True)
 

@@ -247,3 +247,33 @@ def test_more_names_for_a_seed(name, value, where):
 
     setattr(Lucky, name, value)
     assert 0.6 < bv.decompose(Lucky(), SINE, n_repeats=200, rng=0).variance < 1.5
+
+
+class Descent:
+    def __init__(self, rate=0.01):
+        self.rate, self.weights = rate, np.zeros(1)
+
+    def fit(self, X, y):
+        self.weights += self.rate * (y.mean() - self.weights)
+        self.rate *= 0.9
+
+    def predict(self, X):
+        return self.weights.repeat(len(X))
+
+
+def test_a_function_that_makes_a_model_may_set_its_start():
+    def make():
+        model = Descent()
+        model.weights = np.array([5.0])
+        return model
+
+    assert np.allclose(bv.decompose(make, SINE, n_repeats=5, rng=0).predictions, 4.95, atol=0.01)
+
+
+@pytest.mark.parametrize("wrap", [lambda model: model, lambda model: lambda: model])
+def test_a_setting_that_training_has_changed_is_refused(wrap):
+    model = Descent()
+    assert bv.decompose(wrap(model), SINE, n_repeats=5, rng=0).variance > 0
+    model.fit(*SINE.sample(rng=0))
+    with pytest.raises(ValueError, match="`rate`"):
+        bv.decompose(wrap(model), SINE, n_repeats=5, rng=0)

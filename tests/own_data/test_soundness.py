@@ -172,3 +172,16 @@ def test_the_plotting_functions_show_what_plot_shows():
             [bar.get_height() for bar in ax.patches] for ax in (panel.plot(), result.plot())
         )
         assert ours == theirs != []
+
+
+def test_a_doubled_survey_loses_its_copies_and_keeps_its_honest_repeats():
+    rng = np.random.default_rng(0)
+    answers = (3 + 1.3 * rng.normal(size=(N, 1)) + 0.4 * rng.normal(size=(N, 5))).round().clip(1, 5)
+    once, twice = (bv.tidy(pd.DataFrame(np.tile(answers, (n, 1))), 0)[1] for n in (1, 2))
+    assert len(once) == N and once.equals(twice)
+
+
+def test_a_date_of_saving_does_not_hide_copies():
+    table = pd.DataFrame(np.tile(np.column_stack(line(np.random.default_rng(0))), (2, 1)))
+    table["saved"] = pd.date_range("2020", periods=2 * N).astype(str)
+    assert len(bv.tidy(table[:-1], 2)[1]) == N

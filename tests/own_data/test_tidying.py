@@ -119,3 +119,10 @@ def test_dates_in_any_style_read_alike(form):
 def test_dates_that_would_mislead_get_one_line(dates, words):
     with pytest.raises(ValueError, match=f"'day'.*{words}"):
         bv.tidy(pd.DataFrame({"day": dates, "y": np.sin(range(len(dates)))}), "y")
+
+
+def test_weights_and_durations_are_numbers():
+    values = np.arange(40) + 0.5
+    table = pd.DataFrame({"kg": [f"{v} kg" for v in values], "stay": pd.to_timedelta(values, "D")})
+    X, _ = bv.tidy(table.assign(y=np.sin(values)), "y")
+    assert np.allclose(X, np.c_[values, values])

@@ -18,6 +18,7 @@ MOST = np.int32(2**31 - 1)
 
 # Nothing in these allocates, and counting references to arrays would cost more than they do.
 BARE: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "fastmath": {"contract"}}
+IN_ANY_ORDER: dict[str, Any] = BARE | {"fastmath": {"contract", "reassoc"}}
 step: Any = numba.njit(**BARE, forceinline=True)
 
 
@@ -183,7 +184,7 @@ def _sift(rough: Any, size: int, kept: int, slack: float, sieve: Any) -> int:
     return n_chosen
 
 
-@numba.njit(**BARE | {"fastmath": {"contract", "reassoc"}}, forceinline=True)
+@numba.njit(**IN_ANY_ORDER, forceinline=True)
 def _keep(row: Any, target: float, point: Any, best: Any, best_y: Any) -> None:
     """Insert this row if it is nearer than the last of ``best``, which stays in rising order."""
     distance, place = 0.0, len(best) - 1
