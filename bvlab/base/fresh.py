@@ -169,8 +169,8 @@ def _set_by_hand(model: Any, may_be_trained: bool) -> set[str]:
         return set()
     if is_untrained or not may_be_trained:
         return changed
-    for name in sorted(learned & arguments.keys()):  # as with a learning rate that decays
-        raise _may_be_trained(model, name)
+    if drifting := learned & arguments.keys():  # as with a learning rate that decays
+        raise _may_be_trained(model, min(drifting))
     changed -= learned
     if learned and not _works_in_place(model.__class__):
         return changed
@@ -191,8 +191,7 @@ def _forget(model: Any, kept: set[str], seed: int) -> None:
     for name in own.keys() - kept:
         value = own[name]
         is_setting = isinstance(value, str | int | float | None) or inspect.isroutine(value)
-        is_setting |= _is_seed(name, value)
-        is_part = hasattr(value, "fit") or type(value) in _GENERATORS
+        is_part = hasattr(value, "fit") or _is_seed(name, value)
         if name in _learned(model.__class__) or (name in new and not (is_setting or is_part)):
             del own[name]
             own |= {name: new[name]} if name in new else {}

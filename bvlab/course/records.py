@@ -18,6 +18,12 @@ def fingerprint(data: Any) -> str:
     return hashlib.sha256(contents).hexdigest()[:DIGITS]
 
 
+def fingerprint_file(path: Path) -> str:
+    """The fingerprint of a file's bytes, without holding them all: a lesson's data may be large."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:DIGITS]
+
+
 def encode(**fields: Any) -> bytes:
     """The contents of a record."""
     return json.dumps({"version": VERSION, **fields}, indent=1).encode()

@@ -46,7 +46,7 @@ def copies(X: pd.DataFrame, y: NDArray[Any]) -> NDArray[np.intp] | None:
     if (times := np.gcd.reduce(counts)) > 1:  # the whole table is repeated, and any chance with it
         turn = pd.Series(rows).groupby(rows).cumcount().to_numpy() % (counts // times)[rows]
         return pd.factorize(rows + len(counts) * turn)[0]
-    judged = ~_in_a_pile(rows, columns)
+    judged = ~_in_a_pile(rows, counts, columns)
     pairs = [(column[judged], own[judged]) for column, own in zip(columns, hashes, strict=True)]
     if _is_by_chance(pairs):
         return None
@@ -70,9 +70,10 @@ def _hashed(column: pd.Series, place: int) -> NDArray[np.uint64]:
     return pd.util.hash_array(codes + (place << 32))
 
 
-def _in_a_pile(rows: NDArray[np.intp], columns: list[pd.Series]) -> NDArray[np.bool_]:
+def _in_a_pile(
+    rows: NDArray[np.intp], counts: NDArray[np.intp], columns: list[pd.Series]
+) -> NDArray[np.bool_]:
     """Which rows are far commoner than the rest, with round values: customers who did nothing."""
-    counts = np.bincount(rows)
     piles = np.flatnonzero(counts >= max(5, 3 * np.sort(counts)[-4]))
     decimals = [column for column in columns if column.dtype.kind == "f"]
     return np.isin(rows, [p for p in piles if not any((c[rows == p] % 1).any() for c in decimals)])

@@ -68,7 +68,7 @@ def tidy(
     if leaks := soundness.target_among(X, y.to_numpy()):
         raise soundness.leak(leaks[0])
     # A copy may have a date of its own. As text, such a column counts as an identifier.
-    dated = [n for n in X if table[n].dtype.kind == "M" or not_categories(table[n]) == "dates"]
+    dated = [name for name in X if _holds_dates(table[name])]
     if (rows := soundness.copies(X.astype(dict.fromkeys(dated, str)), y.to_numpy())) is not None:
         is_first = ~pd.Series(rows).duplicated().to_numpy()
         _say(f"{(~is_first).sum():,} rows are copies of others, and are left out.")
@@ -88,6 +88,11 @@ def not_categories(column: pd.Series) -> str:
     if text.str.fullmatch(_DATE).mean() > MOSTLY:
         return "dates"
     return "a different text in nearly every row" if text.nunique() > MOSTLY * len(text) else ""
+
+
+def _holds_dates(column: pd.Series) -> bool:
+    kind = column.dtype.kind
+    return kind == "M" or (kind not in "biuf" and not_categories(column) == "dates")
 
 
 def _require_column(table: pd.DataFrame, name: Any) -> None:

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import bvlab
-from bvlab.course.records import fingerprint
+from bvlab.course.records import fingerprint, fingerprint_file
 
 LIBRARY = Path(bvlab.__file__).parent
 
@@ -15,7 +15,7 @@ def state(path: Path) -> str:
     try:
         if path.is_dir():
             return fingerprint(sorted({entry.name for entry in path.iterdir()} - {"__pycache__"}))
-        return fingerprint(path.read_bytes())
+        return fingerprint_file(path)
     except OSError:
         return "missing"
 

@@ -135,7 +135,7 @@ def _as_text(cell: str) -> str:
 
 def about_the_machine(marking: Marking, notebook: Notebook) -> list[str]:
     """Sentences on what the student's Python could do and this one cannot."""
-    lost = [name for name, verdict in marking.verdicts.items() if not verdict]
+    lost = _lost(marking)
     notes = [
         f"It imports `{package}`, which this machine lacks"
         + (
@@ -159,7 +159,7 @@ def about_the_machine(marking: Marking, notebook: Notebook) -> list[str]:
 
 def about_the_edition(marking: Marking, notebook: Notebook, edition: Edition) -> list[str]:
     """Sentences on points that the student had reason to expect."""
-    lost = [name for name, verdict in marking.verdicts.items() if not verdict]
+    lost = _lost(marking)
     notes = []
     if changed := [name for name in lost if name in edition.theirs]:
         notes.append(
@@ -169,6 +169,10 @@ def about_the_edition(marking: Marking, notebook: Notebook, edition: Edition) ->
         reason = marking.verdicts[shown[0]].message[:200]
         notes.append(f"Its saved output says Correct for {listed(shown)}, but here: {reason}")
     return notes
+
+
+def _lost(marking: Marking) -> list[str]:
+    return [name for name, verdict in marking.verdicts.items() if not verdict]
 
 
 def listed(names: list[str]) -> str:
