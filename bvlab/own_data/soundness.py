@@ -31,12 +31,31 @@ def copies(X: pd.DataFrame, y: NDArray[Any]) -> NDArray[np.intp] | None:
     """A number for each distinct row, if some rows are plainly copies and not repeats by chance.
 
     Where chance makes rows equal, it about as often makes them nearly equal. Identifiers are
-    ignored, since a copy often gets one of its own.
+    ignored, since a copy often gets one of its own, and so is one label, such as a batch's.
     """
     if len(pd.unique(y)) == len(y):
         return None
     features = [column for _, column in X.items()]
     features = [c for c in features if not _is_identifier(c)] or features
+    if (label := _label_of_copies(features, y)) is not None:
+        rows = _copies(features[:label] + features[label + 1 :], y)
+        return _copies(features, y) if rows is None else rows
+    return _copies(features, y)
+
+
+def _label_of_copies(features: list[pd.Series], y: NDArray[Any]) -> int | None:
+    """The column of few values that alone tells apart the most rows with equal measurements."""
+    sizes = [len(pd.unique(_hashed(column, 0))) for column in features]
+    if max(sizes) < max(FEW_DISTINCT, len(y) / 10):
+        return None
+    hashes = [_hashed(column, place) for place, column in enumerate([*features, pd.Series(y)])]
+    rows = sum(hashes[1:], hashes[0])
+    left = {i: len(pd.unique(rows - hashes[i])) for i, n in enumerate(sizes) if n < FEW_DISTINCT}
+    label = min(left, key=left.__getitem__, default=None)
+    return label if label is not None and left[label] < len(pd.unique(rows)) else None
+
+
+def _copies(features: list[pd.Series], y: NDArray[Any]) -> NDArray[np.intp] | None:
     columns = [*features, pd.Series(y)]
     hashes = [_hashed(column, place) for place, column in enumerate(columns)]
     rows, distinct = pd.factorize(sum(hashes[1:], hashes[0]))

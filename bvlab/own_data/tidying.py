@@ -121,7 +121,7 @@ def _column(column: pd.Series, is_target: bool = False, is_text: bool = False) -
         _say(f"{column.name!r}: durations, read as a number of days.")
         return column / pd.Timedelta(days=1)
     text = _text(column)
-    for kind, read in (("numbers", _as_numbers), ("dates", _as_dates)):
+    for kind, read in (("numbers", _as_numbers), ("dates", _as_dates), ("times", _as_times)):
         if text.isna().all() or (values := read(text)) is None:
             continue
         if len(odd := text[values.isna() & text.notna()]):
@@ -133,7 +133,7 @@ def _column(column: pd.Series, is_target: bool = False, is_text: bool = False) -
             )
         if kind == "dates":
             return _in_years(values)
-        _say(f"{column.name!r}: read as numbers.")
+        _say(f"{column.name!r}: read as {'numbers' if kind == 'numbers' else 'a number of hours'}.")
         return values
     return _categories(column)
 
@@ -212,6 +212,15 @@ def _as_dates(text: pd.Series) -> pd.Series | None:
             "Save the years with four digits."
         )
     return dates.where(dates.dt.year.between(1678, 2261))  # 9999-12-31 often stands for "never"
+
+
+def _as_times(text: pd.Series) -> pd.Series | None:
+    fields = text.str.extract(r"(?i)^(\d\d?):([0-5]\d)(?::([0-5]\d))? ?(?:([ap])\.?m\.?)?$")
+    if fields[0].count() <= MOSTLY * text.count():
+        return None
+    hours, minutes, seconds = (fields[i].astype(float) for i in range(3))
+    half = fields[3].str.lower().map({"a": 0, "p": 12}).astype(float)
+    return (hours % 12 + half).fillna(hours) + minutes / 60 + seconds.fillna(0) / 3600
 
 
 def _in_years(dates: pd.Series) -> pd.Series:

@@ -68,7 +68,7 @@ def _standardise(part: Any, X: Array, at: Array) -> Pair:
     mean = X.sum(axis=1, keepdims=True) / n
     centred = X - mean
     drift = centred.sum(axis=1, keepdims=True)
-    variance = ((centred**2).sum(axis=1, keepdims=True) - drift**2 / n) / n
+    variance = (np.einsum("sij,sij->sj", centred, centred)[:, None] - drift**2 / n) / n
     is_constant = variance <= n * EPS * variance + (n * mean * EPS) ** 2
     scale = np.sqrt(np.where(is_constant, 1, variance))
     centred /= scale

@@ -185,3 +185,17 @@ def test_a_date_of_saving_does_not_hide_copies():
     table = pd.DataFrame(np.tile(np.column_stack(line(np.random.default_rng(0))), (2, 1)))
     table["saved"] = pd.date_range("2020", periods=2 * N).astype(str)
     assert len(bv.tidy(table[:-1], 2)[1]) == N
+
+
+@pytest.mark.parametrize("batches", [[1, 2, 3], ["spring", "autumn"]])
+def test_a_batch_label_does_not_hide_copies(batches):
+    X, y = line(np.random.default_rng(0))
+    table = pd.concat([pd.DataFrame(X).assign(batch=batch) for batch in batches])[:-5]
+    assert copies(table, np.tile(y, len(batches))[:-5]).max() + 1 == N
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_rows_that_differ_in_one_answer_by_chance_are_not_copies(seed):
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame({"age": rng.integers(18, 90, N), "sex": rng.integers(0, 2, N)})
+    assert copies(table.assign(town=rng.integers(0, 3, N)), rng.integers(0, 2, N)) is None

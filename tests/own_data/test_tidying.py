@@ -126,3 +126,11 @@ def test_weights_and_durations_are_numbers():
     table = pd.DataFrame({"kg": [f"{v} kg" for v in values], "stay": pd.to_timedelta(values, "D")})
     X, _ = bv.tidy(table.assign(y=np.sin(values)), "y")
     assert np.allclose(X, np.c_[values, values])
+
+
+def test_times_of_day_become_hours():
+    times = ["14:35", "2:35 PM", "12:05 am", "09:00:36", "?"]
+    X, _ = bv.tidy(pd.DataFrame({"at": times, "y": [3, 1, 4, 1, 5]}), "y")
+    assert X["at"].tolist() == pytest.approx(
+        [14.5833, 14.5833, 0.0833, 9.01, np.nan], 1e-3, nan_ok=True
+    )
