@@ -12,7 +12,7 @@ from bvlab.teach import key
 # %% [markdown]
 # ## A typical miss
 #
-# Four observed values are 3, 5, 4 and 10. A fit predicts 4, 5, 1 and 6 for them, in that order.
+# Four observed values are {{y: 3, 5, 4 and 10}}. A fit predicts {{predictions: 4, 5, 1 and 6}} for them, in that order.
 #
 # What is the RMSE? Give two decimals, or write the calculation in Python.
 
@@ -20,22 +20,31 @@ from bvlab.teach import key
 four_point_rmse = np.sqrt((1 + 0 + 9 + 16) / 4)
 
 # %%
+def four_points(y, predictions):
+    residuals = np.subtract(y, predictions)
+    rss, size = np.sum(residuals**2), np.mean(abs(residuals))
+    mistakes = {
+        "That is the MSE. One more step brings it back to the units of y.": rss / 4,
+        "That is the RSS. Turn it into an average, and then take the root.": rss,
+        "You took the root of the RSS. Average the squares first.": np.sqrt(rss),
+        "That is the average size of the residuals. RMSE squares them, averages, and only then takes the root.": size,
+        "That is the average residual, in which opposite signs cancel. Square each one first.": residuals.mean(),
+        "You divided by 3. The MSE is a plain average over all four points.": np.sqrt(rss / 3),
+        "You took the root and then divided by 4. Divide first.": np.sqrt(rss) / 4,
+    }
+    rmse = np.sqrt(rss / 4)
+    return key.Variant(rmse, mistakes, y=y, predictions=predictions, residuals=residuals, rss=rss, mse=rss / 4, rmse=rmse, size=size)
+
+
 key.number(
     "four_point_rmse", four_point_rmse, points=1, reteach="One number for all the residuals",
     hints=["Start with the four residuals: observed minus predicted.", "Read the name backwards: square, then take the mean, then take the root."],
-    mistakes={
-        "That is the MSE. One more step brings it back to the units of y.": 6.5,
-        "That is the RSS. Turn it into an average, and then take the root.": 26,
-        "You took the root of the RSS. Average the squares first.": np.sqrt(26),
-        "That is the average size of the residuals. RMSE squares them, averages, and only then takes the root.": 2,
-        "That is the average residual, in which opposite signs cancel. Square each one first.": 1.5,
-        "You divided by 3. The MSE is a plain average over all four points.": np.sqrt(26 / 3),
-        "You took the root and then divided by 4. Divide first.": np.sqrt(26) / 4,
-    },
+    mistakes=four_points([3, 5, 4, 10], [4, 5, 1, 6]).mistakes,
+    variant=lambda rng: drawn if (drawn := four_points(*rng.integers(1, 16, size=(2, 4)))).answer > 2 else None,
 )
 
 # %% [markdown]
-# The residuals are −1, 0, 3 and 4. Their squares add up to an RSS of 26, so the MSE is 6.5 and the RMSE is 2.55. That is more than the average size of a residual, 2, because squaring gives the large misses extra weight.
+# The residuals are {{residuals: −1, 0, 3 and 4}}. Their squares add up to an RSS of {{rss: 26}}, so the MSE is {{mse: 6.5}} and the RMSE is {{rmse: 2.55}}. That is more than the average size of a residual, {{size: 2}}, because squaring gives the large misses extra weight.
 
 # %% [markdown]
 # ## MSE from memory
@@ -129,6 +138,7 @@ def r_squared(y, predictions):
 # %%
 key.code(
     "r_squared", r_squared, points=2, reteach="Least squares", inputs=observed_and_predicted, example=few_values,
+    forbid=["sklearn", "scipy", "statsmodels"],
     hints=["R² compares two MSEs: that of the predictions, and that of a baseline.", "The baseline predicts the mean of y for every point.", "Their ratio is the share of the baseline's error that is left. R² is the share that is gone."],
     mistakes={
         "That is the share of the baseline's error that is left. R² is the share removed.": lambda y, p: np.mean((y - p) ** 2) / y.var(),
@@ -255,3 +265,39 @@ key.code(
 
 # %% [markdown]
 # The best number to add is the average residual, and what remains is the variance of the residuals: `old_mse - mean_residual**2`. Turned around, this says that MSE = (average miss)² + (variance of the misses). An error is part steady offset and part scatter. Lesson 4 is built on the same piece of algebra.
+
+# %% [markdown]
+# ## One wrong reading
+#
+# The cell below fits a line to 30 readings. It then mistypes one of them, and fits the line again.
+#
+# In three or four sentences, and with your own numbers: which of the two scores did the typing error change more, and why? What would you tell a colleague who saw only the second row, and concluded that the line predicts most readings badly?
+
+# %%
+typo_seed = 1
+
+# %%
+typo_rng = np.random.default_rng(typo_seed)
+hours = typo_rng.uniform(0, 10, size=(30, 1))
+readings = 5 + 2 * hours[:, 0] + typo_rng.normal(0, 1, 30)
+mistyped = readings.copy()
+mistyped[np.argsort(hours[:, 0])[15]] += typo_rng.integers(25, 45)
+
+for label, values in [("as measured", readings), ("one mistyped", mistyped)]:
+    sizes = abs(values - LinearRegression().fit(hours, values).predict(hours))
+    print(f"{label}: RMSE {np.sqrt(np.mean(sizes**2)):.2f}, median size of a residual {np.median(sizes):.2f}")
+
+# %% [markdown] tags=["answer"]
+# The RMSE grows to several times its size, while the median size of a residual changes far less. RMSE squares each residual before averaging, so one miss of 30 counts as much as 900 misses of 1. The median asks only which residual is in the middle, and moves a little because the wrong reading pulls the line towards itself. So a large RMSE does not show that most predictions are bad: the colleague should look at the residuals, where one stands out.
+
+# %%
+key.written(
+    "one_wrong_reading", reteach="What one outlier does",
+    hints=["By what factor did each score grow?", "How much does a residual of 30 add to a sum of squares, beside a residual of 1?"],
+    rubric={
+        "Compares the change in the two scores, with numbers from the output": 1,
+        "Explains the difference by how each score treats one large residual": 1,
+        "Tells the colleague what the RMSE does and does not show about a typical reading": 1,
+    },
+    variant=lambda rng: key.Variant(data={"typo_seed": int(rng.integers(10_000))}),
+)

@@ -8,8 +8,14 @@ from bvlab.checks.arguments import nodes
 from bvlab.checks.values import gap
 
 # The kinds of question, each declared by the function of that name in ``teach.key``, and whether it
-# is answered with a function or with a value.
-KINDS = {"code": "function", "repair": "function", "number": "value", "choice": "value"}
+# is answered with a function, with a value, or in prose that a person marks.
+KINDS = {
+    "code": "function",
+    "repair": "function",
+    "number": "value",
+    "choice": "value",
+    "written": "prose",
+}
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,11 @@ class AnswerKey:
     """Short simulations, worked out from the very draws that the answer will be given."""
     examples: "AnswerKey | None" = None
     """Tiny cases to show with a wrong answer. They have no say in the verdict."""
+    forbidden: list[str] = field(default_factory=list)
+    partial: bool = False
+    """Whether, in homework, each right part of an answer earns its share of the points."""
+    form_only: bool = False
+    """In a homework notebook, ``right`` has the form of each result, and none of its values."""
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "AnswerKey":

@@ -7,6 +7,7 @@ from contextlib import redirect_stdout
 from typing import Any, TextIO
 
 from bvlab.checks.arguments import decode
+from bvlab.checks.forbidden import names_used
 from bvlab.checks.slips import is_stub, slips
 from bvlab.checks.values import NotPlain, plain
 
@@ -27,7 +28,7 @@ def attempt(answer: Any, inputs: list[Any] | None, stream: int = 0) -> dict[str,
     screen = _Screen(sys.stdout)
     calls = [decode(encoded, stream) for encoded in inputs or []]
     before = _contents(calls)
-    noticed = slips(answer)
+    noticed = slips(answer) | ({"uses": names_used(answer)} if inputs is not None else {})
     try:
         with warnings.catch_warnings(action="ignore"), redirect_stdout(screen):
             results = [answer] if inputs is None else [answer(*arguments) for arguments in calls]

@@ -16,6 +16,10 @@ Call = Callable[[list[Any] | None], Any]
 MAX_NAMED_PARTS = 5
 MAX_CALL_TEXT = 700
 CARET = "In Python `^` is not a power. Write `**`, as in `x**2`."
+_NOT_FINITE = (
+    "Your answer holds NaN or infinity. Common causes are a division by zero, an empty array or "
+    "loop, and the root or log of a negative number."
+)
 ONE_ROUND = (
     "Your loop runs only once, so only one round is recorded: its `return` (or `break`) is inside "
     "it. Move that out of the loop."
@@ -42,37 +46,53 @@ def never_uses(names: list[str]) -> str:
 def diagnose(answer_key: AnswerKey, record: dict[str, Any], call: Call) -> str:
     """What was observed. If that does not explain it, a code question adds a case to work."""
     values = record["values"]
-    if answer_key.inputs is not None and any(value is None for value in values):
-        if record.get("printed"):
-            return "Your function prints, but returns nothing. Use `return` in place of `print`."
-        return "Your function returns None. Does every path through it end in a `return`?"
-    cases = list(zip(values, answer_key.right[0], strict=True))
-    varies = len({describe(expected) for _, expected in cases}) > 1
-    for got, expected in cases:
-        if misfit := _misfit(
-            got, expected, "In one case, your answer" if varies else "Your answer"
-        ):
-            return f"{misfit} {_example(answer_key, values, call)}".strip()
+    if fault := form_fault(answer_key, record):
+        is_none = any(value is None for value in values)
+        return f"{fault} {'' if is_none else _example(answer_key, values, call)}".strip()
     findings, explained = _findings(answer_key, values)
     if explained:
         return " ".join(findings)
     if ignored := [name for name in unused(record) if name != "rng"]:
         findings.insert(0, never_uses(ignored))
-    findings += [
-        _example(answer_key, values, call),
-        f'For a hint, run `bv.hint("{answer_key.name}")`.',
-    ]
+    findings.append(_example(answer_key, values, call))
+    if answer_key.hints:
+        findings.append(f'For a hint, run `bv.hint("{answer_key.name}")`.')
     return " ".join(filter(None, findings))
+
+
+def form_fault(answer_key: AnswerKey, record: dict[str, Any]) -> str | None:
+    """What is wrong with the type or the shape of an answer, whatever its values."""
+    values = record["values"]
+    if answer_key.inputs is not None and any(value is None for value in values):
+        if record.get("printed"):
+            return "Your function prints, but returns nothing. Use `return` in place of `print`."
+        return "Your function returns None. Does every path through it end in a `return`?"
+    if any(_fit(values, way) for way in answer_key.right[1:]) and answer_key.form_only:
+        return None
+    cases = list(zip(values, answer_key.right[0], strict=True))
+    varies = len({describe(expected) for _, expected in cases}) > 1
+    where = "In one case, your answer" if varies else "Your answer"
+    misfit = next(filter(None, (_misfit(got, expected, where) for got, expected in cases)), None)
+    return misfit or (_NOT_FINITE if answer_key.form_only and not _is_finite(values) else None)
+
+
+def right_parts(answer_key: AnswerKey, values: list[Any] | None) -> list[bool]:
+    """For an answer with a few parts, whether each is right in every case."""
+    best: list[bool] = []
+    for way in answer_key.right:
+        forms = {tuple(_labels(expected)) for expected in way}
+        if values and _fit(values, way) and len(forms) == 1 and len(forms.pop()) > 1:
+            columns = zip(*map(parts, values, way), strict=True)
+            found = [all(answer_key.gap(*pair) <= 1 for pair in column) for column in columns]
+            best = max(best, found, key=sum)
+    return best
 
 
 def _findings(answer_key: AnswerKey, values: list[Any]) -> tuple[list[str], bool]:
     """Sentences about values of the right form, and whether they tell all that is wrong."""
     pairs = list(leaves(values, answer_key.right[0]))
     if not _is_finite(values):
-        return [
-            "Your answer holds NaN or infinity. Common causes are a division by zero, an empty "
-            "array or loop, and the root or log of a negative number."
-        ], False
+        return [_NOT_FINITE], False
     if len(values) > 1 and all(value == values[0] for value in values):
         return ["Your function gave the same result in every case that was tried."], False
     if answer_key.kind == "number" and answer_key.gap(values, answer_key.right[0]) < 4:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from bvlab.base.display import printable
 
-_COLOURS = {"correct": "#009e73", "wrong": "#d55e00", "not attempted": "#888", "hint": "#0072b2"}
+_COLOURS = {"correct": "#009e73", "wrong": "#d55e00", "not attempted": "#888"}
+_COLOURS |= dict.fromkeys(("hint", "answered"), "#0072b2")
 
 
 @dataclass(frozen=True, repr=False)

@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-VERSION = 2
+VERSION = 3
 MAX_BYTES = 20_000_000
 PATTERN = re.compile(r"bvlab-seal-(\d{1,6}):([A-Za-z0-9+/=]*)")
 

@@ -7,7 +7,7 @@ import traceback
 from dataclasses import dataclass, field
 from typing import Any
 
-from bvlab.checks import cells
+from bvlab.checks import cells, homework
 from bvlab.checks.answer_key import AnswerKey, total_points
 from bvlab.checks.attempts import attempt
 from bvlab.checks.feedback import Note, points
@@ -16,6 +16,7 @@ from bvlab.checks.seal import unseal
 
 _LEADS = {
     "correct": "Correct:",
+    "answered": "Answered:",
     "wrong": "Not yet:",
     "not attempted": "Not attempted:",
     "unchecked": "Not checked since the restart:",
@@ -34,6 +35,7 @@ class _Progress:
 
 
 _questions: dict[str, _Progress] = {}
+_self_study: dict[str, _Progress] = {}  # written questions, which have only hints
 sealed_checkins: dict[str, Any] = {}
 
 
@@ -41,6 +43,9 @@ def load(sealed: str) -> None:
     """Load the questions and check-ins that a notebook carries in its first code cell."""
     contents = unseal(sealed)
     sealed_checkins.update(contents.get("checkins", {}))
+    homework.load(contents)
+    for answer_key in map(AnswerKey.from_dict, contents.get("written", [])):
+        _self_study[answer_key.name] = _Progress(answer_key)
     for answer_key in map(AnswerKey.from_dict, contents.get("questions", [])):
         # Running the first cell again must not wipe the tally.
         if answer_key.name not in _questions or repr(
@@ -69,8 +74,9 @@ def check(name: str, answer: Any) -> Verdict:
 
 def hint(name: str) -> Note:
     """Show a hint for the question called ``name``. Each call shows one more."""
-    progress = _find(name)
-    hints = progress.answer_key.hints
+    progress = _self_study[name] if str(name) in _self_study else _find(name)
+    if not (hints := progress.answer_key.hints):
+        return Note("hint", [("", "Homework has no hints. Look again at the lesson.")])
     progress.hints_seen += 1
     seen = enumerate(hints[: progress.hints_seen], 1)
     lines = [(f"Hint {step} of {len(hints)}.", text) for step, text in seen]
@@ -84,15 +90,19 @@ def tally() -> Note:
     if not _questions:
         return Note("not attempted", [("No questions yet.", "Run the notebook from the top.")])
     everything = list(_questions.values())
-    total = total_points(question.answer_key for question in everything)
-    earned = total_points(
-        question.answer_key for question in everything if question.status == "correct"
-    )
-    lines = [(f"{earned:g} of {points(total)}.", "")]
+    passed = [q.answer_key for q in everything if q.status in ("correct", "answered")]
+    lines = [(score_line(passed, [question.answer_key for question in everything]), "")]
     for status, lead in _LEADS.items():
         if names := [f"`{q.answer_key.name}`" for q in everything if q.status == status]:
             lines.append((lead, ", ".join(names)))
-    return Note("correct" if earned == total else "not attempted", lines)
+    return Note(everything[0].status if len(passed) == len(everything) else "not attempted", lines)
+
+
+def score_line(passed: list[AnswerKey], everything: list[AnswerKey]) -> str:
+    """The points so far or, in homework, how many answers are there."""
+    if everything[0].form_only:
+        return f"{len(passed)} of {len(everything)} answered, not counting any written answer."
+    return f"{total_points(passed):g} of {points(total_points(everything))}."
 
 
 def _find(name: str) -> _Progress:

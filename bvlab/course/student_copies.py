@@ -37,7 +37,7 @@ def student_files(course: Course, *, rearranged: bool = True) -> dict[str, bytes
         for path in map(waiting.pop, sorted(used)):
             files[f"lessons/{path.name}"] = path.read_bytes()
             text += "\n" + notebooks.read_text(path)
-    return files | files_named(text, course, "lessons")
+    return files | files_named(text, course, "lessons") | files_named(text, course, "exercises")
 
 
 def files_named(text: str, course: Course, folder: str) -> dict[str, bytes]:

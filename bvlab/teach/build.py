@@ -8,7 +8,8 @@ from bvlab.checks.seal import seals_in
 from bvlab.course import Course, CourseError, notebooks, select
 from bvlab.course.records import replace_file
 from bvlab.teach import pairs
-from bvlab.teach.exercises.generate import check_headings, generate, is_fresh
+from bvlab.teach.delivery import holds
+from bvlab.teach.exercises.generate import check_headings, data_files, generate, is_fresh
 from bvlab.teach.exercises.sets import load_set
 
 
@@ -47,7 +48,7 @@ def build(course: Course, names: Sequence[str] = (), *, check: bool = False) -> 
             check_headings(exercises)
             if names and not owners:
                 owners = _owners(course, skip=select(sources, names))
-            for name in exercises.titles:
+            for name in (question.name for question in exercises.every_question):
                 if owners.setdefault(name, source.stem) != source.stem:
                     raise CourseError(
                         f"solutions/{source.name}, question {name!r}: {owners[name]} has a "
@@ -58,6 +59,11 @@ def build(course: Course, names: Sequence[str] = (), *, check: bool = False) -> 
                 if not check:
                     replace_file(target, generate(source).encode())
                 outcome.stale.append(target)
+            for name, contents in data_files(exercises).items():
+                if not holds(target.parent / name, contents):
+                    outcome.stale.append(target.parent / name)
+                    if not check:
+                        replace_file(target.parent / name, contents)
         except CourseError as error:
             outcome.errors.append(str(error))
     if not names:
@@ -69,7 +75,11 @@ def _owners(course: Course, skip: list[Path]) -> dict[str, str]:
     """The set that each question belongs to, for the sets that are not being built."""
     others = {path.stem for path in course.solutions() if path not in skip}
     built = [path for path in course.exercises() if path.stem in others]
-    return {q["name"]: sealed["set"] for sealed in seals_in(built) for q in sealed["questions"]}
+    return {
+        question["name"]: sealed["set"]
+        for sealed in seals_in(built)
+        for question in [*sealed["questions"], *sealed.get("written", [])]
+    }
 
 
 def _orphans(course: Course, sources: list[Path]) -> list[str]:

@@ -24,6 +24,7 @@ from bvlab.teach.exercises.question import (
     collector,
     listed,
 )
+from bvlab.teach.exercises.variants import Variant as Variant
 from bvlab.teach.exercises.verify import verify
 
 Function = Callable[..., Any]
@@ -41,6 +42,15 @@ class Options(TypedDict, total=False):
     parts: Sequence[str]
     must_use: Sequence[str]
     harmless: Sequence[str]
+    forbid: Sequence[str]
+    partial: bool
+
+
+class Homework(TypedDict, total=False):
+    """What a number or a choice may state about homework."""
+
+    variant: Recipe
+    partial: bool
 
 
 def code(
@@ -92,11 +102,12 @@ def number(
     also: Sequence[Any] = (),
     rtol: float = 0.005,
     atol: float = 1e-9,
+    **homework: Unpack[Homework],
 ) -> Verdict | None:
     """A number, or several, to work out. ``mistakes`` maps each message to a wrong value."""
     right, wrong = [answer, *also], _pairs(mistakes)
     return _declare(
-        Question(name, "number", points, hints, reteach, right, wrong, None, rtol, atol)
+        Question(name, "number", points, hints, reteach, right, wrong, None, rtol, atol, **homework)
     )
 
 
@@ -108,6 +119,8 @@ def choice(
     hints: Sequence[str],
     reteach: str,
     wrong: Mapping[str, str],
+    shuffle: bool = True,
+    **homework: Unpack[Homework],
 ) -> Verdict | None:
     """One or more options to choose. ``wrong`` maps each other option to the reason against it."""
     mistakes = [(reason, option) for option, reason in _pairs(wrong)]
@@ -115,7 +128,27 @@ def choice(
         raise CourseError(
             f"Question {name!r}: `wrong` needs a reason for each wrong option, and no other."
         )
-    return _declare(Question(name, "choice", points, hints, reteach, [answer], mistakes))
+    about = name, "choice", points, hints, reteach
+    return _declare(Question(*about, [answer], mistakes, shuffle=shuffle, **homework))
+
+
+def written(
+    name: str,
+    *,
+    hints: Sequence[str],
+    reteach: str,
+    rubric: Mapping[str, float],
+    variant: Recipe | None = None,
+) -> Verdict | None:
+    """An answer in words or a figure. ``rubric`` maps each thing that it must do to its points."""
+    lines = _pairs(rubric)
+    if not 0 < len(lines) < 10 or not all(
+        isinstance(line, str) and line.strip() and isinstance(worth, int | float) and worth > 0
+        for line, worth in lines
+    ):
+        raise CourseError(f"Question {name!r}: `rubric` needs 1 to 9 lines, each with its points.")
+    about = name, "written", round(sum(rubric.values()), 9), hints, reteach
+    return _declare(Question(*about, [], [], variant=variant, rubric=rubric))
 
 
 def dealt(problem: Problem, ys: ArrayLike) -> Problem:
@@ -132,7 +165,9 @@ def dealt(problem: Problem, ys: ArrayLike) -> Problem:
 
 def _pairs(mapping: Mapping[str, Any] | None) -> list[tuple[str, Any]]:
     if not isinstance(mapping, Mapping | None):
-        raise TypeError(f"`mistakes` and `wrong` take a dict, not a {type(mapping).__name__}")
+        raise TypeError(
+            f"`mistakes`, `wrong` and `rubric` take a dict, not a {type(mapping).__name__}"
+        )
     return list((mapping or {}).items())
 
 
@@ -141,6 +176,8 @@ def _declare(question: Question) -> Verdict | None:
         _validate(question)
         if (collected := collector.get()) is not None:
             collected.append(question)
+            return None
+        if question.kind == "written":
             return None
         verify(question, question.answer_key(SELF_CHECK_SEED))
     except CourseError as error:
@@ -171,8 +208,11 @@ def _validate(question: Question) -> None:
             question.kind != "code" or len(question.mistakes) >= 2
         ),
         "`inputs` must be a function of rng or a list of them, and `n_cases` at least 2.": (
-            KINDS[question.kind] == "value"
+            KINDS[question.kind] != "function"
             or (recipes and all(map(callable, recipes)) and question.n_cases not in (0, 1))
+        ),
+        '`forbid` must be a list of names, such as ["sklearn", "bv.decompose"].': (
+            isinstance(question.forbid, list | tuple) and all(map(is_text, question.forbid))
         ),
         "`must_use` must be a list of the function's arguments.": (
             set(question.must_use) <= set(question.arguments)

@@ -12,7 +12,7 @@ from typing import Any
 
 from bvlab.checks.diagnosis import Call
 from bvlab.checks.judging import Verdict
-from bvlab.course.runner.limits import MAX_RESTARTS
+from bvlab.course.runner.limits import MAX_RESTARTS, Supplies
 from bvlab.course.runner.supervision import Launcher, StoppedError, Worker
 
 Judge = Callable[[Call], Verdict]
@@ -35,14 +35,19 @@ class Marking:
     """The line at which each cell that does not parse went wrong."""
 
 
-def mark(cells: Sequence[str], judges: Mapping[str, Judge], launcher: Launcher) -> Marking:
+def mark(
+    cells: Sequence[str],
+    judges: Mapping[str, Judge],
+    launcher: Launcher,
+    supplies: Supplies | None = None,
+) -> Marking:
     """Run these code cells in a worker, which is sent each question's inputs and nothing more."""
     driver = _Driver(cells, judges, launcher)
     for _ in range(1 + MAX_RESTARTS):
         with launcher.start() as worker:
             if launcher.is_overdue():
                 break
-            worker.begin(list(judges))
+            worker.begin(list(judges), supplies or Supplies())
             try:
                 driver.drive(worker)
                 break
@@ -77,7 +82,7 @@ class _Driver:
             for moment in ("at the end", "when checked"):
                 if self._out_of_time(worker):
                     return
-                if moment not in tried and not any(verdict for verdict, _ in tried.values()):
+                if moment not in tried and not any(v or v.final for v, _ in tried.values()):
                     self._try(worker, name, moment)
         self.marking.finished = True
 

@@ -1,6 +1,7 @@
-"""What one notebook may use."""
+"""What one notebook is given, and may use."""
 
-from dataclasses import dataclass
+from base64 import b64encode
+from dataclasses import dataclass, field
 
 MB = 1_000_000
 MAX_PROCESSES = 32
@@ -30,6 +31,18 @@ class Limits:
             "disk": f"wrote more than {self.disk_mb} MB of files",
             "processes": f"started more than {MAX_PROCESSES} processes",
         }.get(exceeded, "crashed Python, or made it quit")
+
+
+@dataclass(frozen=True)
+class Supplies:
+    """What a notebook finds when it starts: data files in base 64, and its homework's seal."""
+
+    files: dict[str, str] = field(default_factory=dict)
+    sealed: str = ""
+
+    @classmethod
+    def of(cls, files: dict[str, bytes], sealed: str = "") -> "Supplies":
+        return cls({name: b64encode(data).decode() for name, data in files.items()}, sealed)
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,14 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from bvlab.checks.homework import WHOSE, plain_id
 from bvlab.course import CourseError
 
 _CHECK = re.compile(r"""\bcheck\(\s*["'](\w+)""")
+_ID = re.compile(
+    r"""^student_id *(?:: *\w+ *)?= *(?:str\()?(?:"(.{0,99}?)"|'(.{0,99}?)'|(\d{1,99})\b)""", re.M
+)
+_SHOWN_ID = re.compile("([^`]{1,99})".join(map(re.escape, WHOSE.split("{}"))))
 
 
 class UnreadableError(CourseError):
@@ -24,6 +29,21 @@ class Notebook:
     """The version that it was last run on, if it says."""
     shown_correct: list[str]
     """The questions whose saved check says so."""
+    cells: list[dict[str, Any]]
+    """The cells as saved, which may hold anything."""
+
+    @property
+    def typed_id(self) -> str:
+        """The last value that it gives to ``student_id``."""
+        found = _ID.findall("\n".join(self.code))
+        return [*filter(None, (plain_id("".join(forms)) for forms in reversed(found))), ""][0]
+
+    @property
+    def shown_ids(self) -> list[str]:
+        """The ids for which its saved outputs show a homework question."""
+        pairs = zip(self.cells, self.sources, strict=True)
+        shown = "".join(str(cell.get("outputs")) for cell, text in pairs if ".question(" in text)
+        return sorted(set(_SHOWN_ID.findall(shown)))
 
 
 def parse(content: bytes) -> Notebook:
@@ -50,6 +70,7 @@ def parse(content: bytes) -> Notebook:
         [text for _, text in code],
         tuple(map(int, version.groups())) if version else (),
         [name for cell, text in code for name in _CHECK.findall(text)[-1:] if _says_correct(cell)],
+        [cell for cell, _ in cells],
     )
 
 

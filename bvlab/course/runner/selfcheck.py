@@ -4,14 +4,14 @@ import re
 from functools import partial
 from pathlib import Path
 
-from bvlab.checks.answer_key import AnswerKey, total_points
-from bvlab.checks.feedback import points
+from bvlab.checks.answer_key import AnswerKey
 from bvlab.checks.judging import judge
 from bvlab.checks.seal import PATTERN, SealError, unseal
+from bvlab.checks.session import score_line
 from bvlab.course import Course, CourseError
 from bvlab.course.notebooks import asks
 from bvlab.course.runner.execution import mark
-from bvlab.course.runner.limits import Limits
+from bvlab.course.runner.limits import Limits, Supplies
 from bvlab.course.runner.saved import Notebook, UnreadableError, parse
 from bvlab.course.runner.unconfined import Unconfined
 
@@ -20,41 +20,40 @@ def check_file(path: Path, limits: Limits) -> tuple[list[str], bool]:
     """The lines of a report on the notebook, and whether every answer in it is correct."""
     try:
         notebook = parse(path.read_bytes())
-        answer_keys = _answer_keys(notebook)
+        sealed = _sealed(notebook)
     except UnreadableError as error:
         raise CourseError(f"{path} {error}") from None
     except SealError as error:
         raise CourseError(f"{path}, first code cell: {error}") from None
-    marking = mark(
-        notebook.code, {r.name: partial(judge, r) for r in answer_keys}, Unconfined(limits)
-    )
+    contents = unseal(sealed)
+    answer_keys = [AnswerKey.from_dict(question) for question in contents["questions"]]
+    beside = {name: path.parent / name for name in contents.get("files", [])}
+    files = {name: file.read_bytes() for name, file in beside.items() if file.is_file()}
+    judges = {key.name: partial(judge, key) for key in answer_keys}
+    marking = mark(notebook.code, judges, Unconfined(limits), Supplies.of(files, sealed))
     lines = [f"{name}: {verdict}" for name, verdict in marking.verdicts.items()]
     if marking.troubles:
         lines += ["", "These cells went wrong, which costs only the answers that need them:"]
         lines += [f"  {trouble}" for trouble in marking.troubles]
-    earned = total_points(
-        answer_key for answer_key in answer_keys if marking.verdicts[answer_key.name]
-    )
-    lines += [
-        "",
-        f"{earned:g} of {points(total_points(answer_key for answer_key in answer_keys))}.",
-    ]
-    return lines, all(marking.verdicts.values())
+    lines += ["", score_line([k for k in answer_keys if marking.verdicts[k.name]], answer_keys)]
+    has_id = bool(notebook.typed_id) or "assignment" not in contents
+    if "assignment" in contents:
+        lines.append(f"Your student id is {notebook.typed_id or 'missing'}.")
+    return lines, has_id and all(marking.verdicts.values())
 
 
-def _answer_keys(notebook: Notebook) -> list[AnswerKey]:
+def _sealed(notebook: Notebook) -> str:
     """From the notebook's first cell or, failing that, an installed set that asks the same."""
     text = "\n".join(notebook.sources)
     if not PATTERN.search(text):
         installed = (parse(path.read_bytes()).sources for path in Course.installed().exercises())
         text = "\n".join(next((cells for cells in installed if _asks_all(text, cells)), []))
-    questions = unseal(text).get("questions") if text else None
-    if not questions:
+    if not (text and unseal(text).get("questions")):
         raise UnreadableError(
             "has no exercises in it. Name a notebook from exercises/. If you deleted its first "
             "code cell, copy that cell from a new copy."
         )
-    return [AnswerKey.from_dict(question) for question in questions]
+    return next(PATTERN.finditer(text))[0]
 
 
 def _asks_all(text: str, cells: list[str]) -> bool:

@@ -15,7 +15,7 @@ from typing import IO, Any
 import psutil
 
 from bvlab.course import CourseError
-from bvlab.course.runner.limits import MAX_PROCESSES, MB, ONE_THREAD, Limits
+from bvlab.course.runner.limits import MAX_PROCESSES, MB, ONE_THREAD, Limits, Supplies
 
 TICK = 0.1
 START_SECONDS = 120
@@ -95,10 +95,11 @@ class Worker:
         # Pipes have no timeout on Windows, so a thread does the waiting.
         threading.Thread(target=self._relay, args=(requests, replies), daemon=True).start()
 
-    def begin(self, names: list[str]) -> None:
+    def begin(self, names: list[str], supplies: Supplies) -> None:
         """Name the answers, and wait for the worker. A failure here is not the student's."""
         try:
-            reply = self.ask("begin", self.limits.memory_mb, self.limits.output_mb, names)
+            sizes = self.limits.memory_mb, self.limits.output_mb
+            reply = self.ask("begin", *sizes, names, supplies.files, supplies.sealed)
         except StoppedError as reason:
             reply = {"error": f"it {reason}"}
         if not reply.get("ready"):

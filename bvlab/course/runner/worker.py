@@ -11,7 +11,9 @@ import re
 import signal
 import sys
 import tempfile
+from base64 import b64decode
 from collections.abc import Callable
+from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
@@ -22,9 +24,10 @@ from traitlets.config import Config
 
 import bvlab
 from bvlab import checks
-from bvlab.checks import cells
+from bvlab.checks import cells, homework
 from bvlab.checks.answer_key import KINDS
 from bvlab.checks.attempts import error_text, lacking
+from bvlab.checks.seal import unseal
 from bvlab.course.runner.answers import Answers
 from bvlab.course.runner.limits import MB
 
@@ -50,6 +53,13 @@ class Shell(InteractiveShell):
         pass
 
 
+class _Variant:
+    """Stands in for ``key.Variant``, when the notebook is a set's own solutions."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        self.answer = self.mistakes = self.also = None
+
+
 def create_shell() -> Any:
     """A shell that reads none of the user's settings and keeps no history."""
     with tempfile.TemporaryDirectory() as folder:
@@ -65,9 +75,9 @@ def replace_self_check(check: Callable[..., Any]) -> None:
     """Put ``check`` in the place of the self-check, and make the keys in a solution do nothing."""
     for module in (bvlab, checks):
         vars(module).update(check=check, hint=_ignore, tally=_ignore)
-    vars(checks).update(load=_ignore)
+    vars(checks).update(load=_ignore, question=_ignore)
     key = sys.modules["bvlab.teach.key"] = ModuleType("bvlab.teach.key")
-    vars(key).update(dict.fromkeys(KINDS, _ignore))
+    vars(key).update(dict.fromkeys(KINDS, _ignore), Variant=_Variant)
 
 
 def fix_randomness() -> None:
@@ -112,7 +122,13 @@ class Session:
             self._send(reply)
         os._exit(0)
 
-    def begin(self, memory_mb: int, output_mb: int, names: list[str]) -> dict[str, Any]:
+    def begin(
+        self, memory_mb: int, output_mb: int, names: list[str], files: dict[str, str], sealed: str
+    ) -> dict[str, Any]:
+        for name, contents in files.items():
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_bytes(b64decode(contents))
+        homework.load(unseal(sealed) if sealed else {})
         self.max_memory, self.max_printed = memory_mb * MB, output_mb * MB
         self.answers = Answers(self.shell.user_ns, names)
         replace_self_check(self.answers.check)

@@ -3,6 +3,7 @@
 import json
 import re
 import tempfile
+from contextlib import chdir
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -17,13 +18,15 @@ from bvlab.checks.attempts import attempt
 from bvlab.checks.judging import judge
 from bvlab.checks.seal import PATTERN, SealError, seal, unseal
 from bvlab.course import CourseError, notebooks
+from bvlab.teach.delivery import deliver
 from bvlab.teach.exercises.attack import attack
 from bvlab.teach.exercises.question import GRADING_SEED, SELF_CHECK_SEED, Question, values_of
 from bvlab.teach.exercises.sets import ExerciseSet, blame, load_set, run_cell
 from bvlab.teach.exercises.student_copy import student_notebook
 from bvlab.teach.exercises.verify import MARGIN, verify
 
-MAX_RUBRIC_BYTES = 1_000_000
+MAX_KEY_BYTES = 1_000_000
+N_TRIED = 200  # variants of each question
 _SELF_CHECK = re.compile(r"^bv\.(check|checks\.load|tally)\(", re.MULTILINE)
 
 
@@ -44,17 +47,30 @@ def generate(source: Path) -> str:
             right_ways = replace(question, mistakes=[])
             for seed in (GRADING_SEED, GRADING_SEED + 1):
                 verify(right_ways, right_ways.answer_key(seed))
+    for section in exercises.sections:
+        if section.question and section.question.variant:
+            with blame(source, f"question {section.question.name!r}"):
+                section.versions(GRADING_SEED, N_TRIED)
+    files = data_files(exercises)
+    written = [q.answer_key(0) for q in exercises.every_question if q.kind == "written"]
     contents = {
         "set": exercises.name,
         "digest": exercises.digest,
         "questions": [asdict(answer_key) for answer_key in answer_keys.values()],
+        "written": [asdict(answer_key) for answer_key in written],
+        "files": list(files),
     }
     notebook = student_notebook(exercises, seal(contents))
-    _try_untouched(source, notebook, answer_keys)
+    _try_untouched(source, notebook, answer_keys, files)
     for question in exercises.questions:
         with blame(source, f"question {question.name!r}"):
             attack(question, answer_keys[question.name])
     return notebooks.to_text(notebook)
+
+
+def data_files(exercises: ExerciseSet) -> dict[str, bytes]:
+    """The files that go with the student's notebook, by their paths from it."""
+    return exercises.files("\n".join(cell.source for cell in student_notebook(exercises, "").cells))
 
 
 def is_fresh(exercises: ExerciseSet, text: str) -> bool:
@@ -72,6 +88,7 @@ def is_fresh(exercises: ExerciseSet, text: str) -> bool:
     return (
         (contents.get("set"), contents.get("digest")) == (exercises.name, exercises.digest)
         and text == notebooks.to_text(student_notebook(exercises, sealed[0]))
+        and contents.get("files", []) == list(data_files(exercises))
         and len(stored) == len(exercises.questions)
         and all(map(_still_holds, exercises.questions, stored))
     )
@@ -84,7 +101,7 @@ def check_headings(exercises: ExerciseSet) -> None:
         return  # a set may stand alone, such as an exam
     cells = notebooks.read_source(lesson).cells
     known = [match[2] for cell in cells for match in notebooks.headings(cell)]
-    for question in exercises.questions:
+    for question in exercises.every_question:
         with blame(exercises.path, f"question {question.name!r}"):
             if question.reteach not in known:
                 raise CourseError(
@@ -93,18 +110,22 @@ def check_headings(exercises: ExerciseSet) -> None:
                 )
 
 
-def _try_untouched(source: Path, notebook: NotebookNode, answer_keys: dict[str, AnswerKey]) -> None:
-    """Run what students get: no name from a private cell and, as in grading, no data file."""
+def _try_untouched(
+    source: Path, notebook: NotebookNode, answer_keys: dict[str, AnswerKey], files: dict[str, bytes]
+) -> None:
+    """Run what students get: no name from a private cell, and only the files that it names."""
     namespace: dict[str, Any] = {"__name__": "__main__", "bv": bvlab}
     with (
-        blame(source, "as students get it, in an empty folder"),
+        blame(source, "as students get it"),
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
     ):
+        deliver(files.items(), Path(folder))
         for cell in notebook.cells:
             if cell.cell_type == "code" and not _SELF_CHECK.search(cell.source):
                 run_cell(cell.source, namespace, Path(folder))
         for name, answer_key in answer_keys.items():
-            verdict = judge(answer_key, partial(attempt, namespace[name]))
+            with chdir(folder):
+                verdict = judge(answer_key, partial(attempt, namespace[name]))
             if verdict.status != "not attempted":
                 raise CourseError(f'Untouched, question {name!r} gets "{verdict}"')
 
@@ -122,9 +143,9 @@ def _still_holds(question: Question, stored: AnswerKey) -> bool:
 
 def _vet(question: Question, answer_key: AnswerKey, exercises: ExerciseSet) -> None:
     """The checks that need the whole notebook to have run."""
-    if len(json.dumps(asdict(answer_key))) > MAX_RUBRIC_BYTES:
+    if len(json.dumps(asdict(answer_key))) > MAX_KEY_BYTES:
         raise CourseError(
-            f"Its inputs and results take more than {MAX_RUBRIC_BYTES:,} bytes, and must travel "
+            f"Its inputs and results take more than {MAX_KEY_BYTES:,} bytes, and must travel "
             "in the notebook. Use smaller arrays."
         )
     stages = [

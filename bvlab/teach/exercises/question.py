@@ -4,9 +4,9 @@ import inspect
 import json
 import re
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import cycle, islice
 from typing import Any
 
@@ -55,11 +55,16 @@ class Question:
     parts: Sequence[str] = ()
     must_use: Sequence[str] = ()
     harmless: Sequence[str] = ()
+    forbid: Sequence[str] = ()
+    partial: bool = False
+    variant: Recipe | None = None
+    shuffle: bool = True
+    rubric: Mapping[str, float] = field(default_factory=dict)
 
     @property
     def arguments(self) -> list[str]:
         """The names of the solution's arguments."""
-        solution = self.right[0]
+        solution = self.right[0] if self.right else None
         return list(inspect.signature(solution).parameters) if inspect.isfunction(solution) else []
 
     @property
@@ -77,6 +82,10 @@ class Question:
 
     def answer_key(self, seed: int) -> AnswerKey:
         """Draw inputs, and record what each right way and each mistake gives for them."""
+        if self.kind == "written":
+            wanted = [f"{line[0].lower()}{line[1:].rstrip('.')}" for line in self.rubric]
+            hints = [*self.hints, f"Check your answer. A good one {'; '.join(wanted)}."]
+            return AnswerKey(self.name, self.kind, self.points, hints, 0, 0, None, [], [])
         right = [self.exact] if self.exact else self.right
         answer_key = self._on(self.draw(seed), right, EXPECTED_STREAM)
         if self.replay:
@@ -134,6 +143,7 @@ class Question:
             parts=list(self.parts),
             must_use=list(self.must_use),
             given=self.given,
+            forbidden=list(self.forbid),
         )
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import chdir, contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass, field
 from io import StringIO
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
@@ -15,10 +15,14 @@ from nbformat import NotebookNode
 
 from bvlab.checks.answer_key import KINDS
 from bvlab.checks.seal import SealError, unseal
-from bvlab.course import CourseError, notebooks
+from bvlab.course import Course, CourseError, notebooks
 from bvlab.course.records import fingerprint
+from bvlab.course.runner.limits import MB
+from bvlab.course.student_copies import files_named
 from bvlab.teach.exercises.question import Question, collector
+from bvlab.teach.exercises.variants import N_VARIANTS, SLOT, Version, for_practice, versions
 
+MAX_DATA_MB = 50
 _KEY_CALL = re.compile(rf"^[^#\n]*\bkey\.({'|'.join(KINDS)})\(", re.MULTILINE)
 _MAGIC = re.compile(r"^(%%?[a-z]|![a-z]).*$", re.MULTILINE)
 
@@ -34,16 +38,36 @@ class Section:
     question: Question | None = None
 
     @property
+    def heading(self) -> tuple[int, int]:
+        """Where the heading stands in the first cell."""
+        return [m for m in notebooks.headings(self.before[0]) if m[1] == "##"][-1].span()
+
+    @property
     def prompt(self) -> str:
-        """The prose of the heading's own cell, below the heading."""
-        top = self.before[0]
-        return top.source[[m for m in notebooks.headings(top) if m[1] == "##"][-1].end() :]
+        """The prose of the heading's own cell, below the heading, as in practice."""
+        return for_practice(self.before[0].source[self.heading[1] :], self.question)
+
+    @property
+    def lead(self) -> list[NotebookNode]:
+        """The cells of prose at the start, which are what a variant rewrites."""
+        return list(takewhile(lambda cell: cell.cell_type == "markdown", self.before))
 
     @property
     def explanation(self) -> str:
-        """The prose after the answer that students do not get."""
-        hidden = [cell for cell in self.after if not for_students(cell)]
+        """The prose that students do not get: a model answer, and what follows the answer."""
+        hidden = [*filter(None, [self.answer]), *(c for c in self.after if not for_students(c))]
         return "\n\n".join(cell.source for cell in hidden if cell.cell_type == "markdown")
+
+    def versions(self, seed: int, most: int = N_VARIANTS) -> list[Version]:
+        """The question's variants for homework, if it has any."""
+        assert self.question is not None
+        lead = "\n\n".join(cell.source for cell in self.lead if not is_private(cell))
+        later = self.before[len(self.lead) :]
+        if self.question.variant and any(SLOT.search(cell.source) for cell in later):
+            raise CourseError(
+                "A slot must stand in the prose above the question's first code cell."
+            )
+        return versions(self.question, lead[self.heading[1] :], self.explanation, seed, most)
 
 
 @dataclass(frozen=True)
@@ -62,13 +86,25 @@ class ExerciseSet:
 
     @property
     def questions(self) -> list[Question]:
-        """The questions, in order."""
+        """The questions that a program can judge, in order."""
+        return [question for question in self.every_question if question.kind != "written"]
+
+    @property
+    def every_question(self) -> list[Question]:
         return [section.question for section in self.sections if section.question]
 
     @property
     def titles(self) -> dict[str, str]:
-        """The heading of each question, by its name."""
-        return {s.question.name: s.title for s in self.sections if s.question}
+        """The heading of each of ``questions``, by its name."""
+        titles = {s.question.name: s.title for s in self.sections if s.question}
+        return {question.name: titles[question.name] for question in self.questions}
+
+    def files(self, text: str) -> dict[str, bytes]:
+        """The data files beside the source that a student's notebook with this text names."""
+        found = files_named(text, Course(self.path.parents[1]), self.path.parent.name)
+        if sum(map(len, found.values())) > MAX_DATA_MB * MB:
+            raise CourseError(f"{self.path.name} names more than {MAX_DATA_MB} MB of data files.")
+        return {name.partition("/")[2]: contents for name, contents in found.items()}
 
 
 @contextmanager
@@ -95,7 +131,7 @@ def load_set(path: Path, on_question: Callable[[Question], None] | None = None) 
             sources = _code_to_run(section)
             declared = [q for source in sources for q in run_cell(source, namespace, path.parent)]
             section.question = _only_question(section, declared, namespace)
-        if section.question and on_question:
+        if on_question and section.question and section.question.kind != "written":
             on_question(section.question)
         executed += sources
     names = [section.question.name for section in sections if section.question]
@@ -157,8 +193,8 @@ def _split(path: Path, cells: list[NotebookNode]) -> list[Section]:
             section = sections[-1]
             if "answer" not in tags:
                 (section.after if section.answer else section.before).append(cell)
-            elif section.answer or cell.cell_type != "code" or len(sections) == 1:
-                raise CourseError("Each answer is one code cell, under a `## ` heading of its own.")
+            elif section.answer or len(sections) == 1:
+                raise CourseError("Each answer is one cell, under a `## ` heading of its own.")
             else:
                 section.answer = cell
     for section, following in pairwise(sections):
@@ -186,6 +222,10 @@ def _code_to_run(section: Section) -> list[str]:
 def for_students(cell: NotebookNode) -> bool:
     """Whether a cell that follows an answer is tagged for students to get."""
     return "student" in cell.metadata.get("tags", [])
+
+
+def is_private(cell: NotebookNode) -> bool:
+    return "private" in cell.metadata.get("tags", [])
 
 
 def python_of(source: str) -> str:
@@ -230,7 +270,11 @@ def _only_question(
     given = [cell for cell in section.after if for_students(cell)] + section.before
     if any(_KEY_CALL.search(cell.source) for cell in given if cell.cell_type == "code"):
         raise CourseError("The key must come after the answer, in a cell with no `student` tag.")
-    if namespace.get(question.name, ...) is not question.right[0]:
+    if (question.kind == "written") != (section.answer.cell_type == "markdown"):
+        raise CourseError(
+            "A written question's answer is a Markdown cell, and any other's is code."
+        )
+    if question.right and namespace.get(question.name, ...) is not question.right[0]:
         raise CourseError(
             f"The key's second argument must be `{question.name}` itself, as the answer cell "
             "defines it."

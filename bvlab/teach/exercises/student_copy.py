@@ -10,7 +10,15 @@ from bvlab.checks.feedback import points
 from bvlab.course import CourseError, notebooks
 from bvlab.course.notebooks import new_cell
 from bvlab.teach.exercises.question import Question
-from bvlab.teach.exercises.sets import ExerciseSet, Section, blame, for_students, python_of
+from bvlab.teach.exercises.sets import (
+    ExerciseSet,
+    Section,
+    blame,
+    for_students,
+    is_private,
+    python_of,
+)
+from bvlab.teach.exercises.variants import for_practice
 
 _KEY_IMPORT = re.compile(r"^from bvlab\.teach import key\b.*\n?", re.MULTILINE)
 _HOW_TO = (
@@ -18,6 +26,8 @@ _HOW_TO = (
     "`bv.check` below it. If you are stuck, take the `#` from the `bv.hint` line: each run shows "
     "one more hint."
 )
+YOUR_ANSWER = "**Your answer to question {}:**"
+ANSWER_HERE = "*Double-click here, and write in place of this line. You may add cells below it.*"
 _TALLY = (
     "## Your tally\n\nThis counts the latest check of each question. Before you hand in, choose "
     "*Kernel > Restart Kernel and Run All Cells*, see that the tally still holds, and save."
@@ -31,7 +41,7 @@ def student_notebook(exercises: ExerciseSet, sealed: str) -> NotebookNode:
     for section in exercises.sections:
         with blame(exercises.path, f'under "{section.title}"'):
             if section.question is None:
-                cells += _public(section.before)
+                cells += public(section.before)
                 continue
             number += 1
             if number == 1:
@@ -44,24 +54,40 @@ def student_notebook(exercises: ExerciseSet, sealed: str) -> NotebookNode:
 def _question_cells(section: Section, question: Question, number: int) -> list[NotebookNode]:
     assert section.answer is not None
     top, *prompt = section.before
-    start, end = [match for match in notebooks.headings(top) if match[1] == "##"][-1].span()
-    heading = f"## {number}. {section.title} ({points(question.points)})"
-    name = question.name
+    name, is_written = question.name, question.kind == "written"
+    above = heading(section, number, "self-study" if is_written else points(question.points))
+    given = [new_cell("markdown", above + top.source[section.heading[1] :]), *public(prompt)]
     return [
-        new_cell("markdown", top.source[:start] + heading + top.source[end:]),
-        *_public(prompt),
-        new_cell("code", stub(question, section.answer.source)),
-        new_cell("code", f'bv.check("{name}", {name})'),
+        *(new_cell(cell.cell_type, for_practice(cell.source, question)) for cell in given),
+        *answer_cells(section, number),
         new_cell("code", f'# bv.hint("{name}")'),
-        *_public([cell for cell in section.after if for_students(cell)]),
+        *public([cell for cell in section.after if for_students(cell)]),
     ]
 
 
-def _public(cells: list[NotebookNode]) -> list[NotebookNode]:
+def heading(section: Section, number: int, worth: str) -> str:
+    """A question's first cell, as far as the end of its heading."""
+    return f"{section.before[0].source[: section.heading[0]]}## {number}. {section.title} ({worth})"
+
+
+def answer_cells(section: Section, number: int) -> list[NotebookNode]:
+    """The cell to answer in and, unless the answer is written, its check."""
+    question = section.question
+    assert question and section.answer
+    if question.kind == "written":
+        return [new_cell("markdown", f"{YOUR_ANSWER.format(number)}\n\n{ANSWER_HERE}")]
+    return [
+        new_cell("code", stub(question, section.answer.source)),
+        new_cell("code", f'bv.check("{question.name}", {question.name})'),
+    ]
+
+
+def public(cells: list[NotebookNode]) -> list[NotebookNode]:
+    """Those of the cells that students get, without the key's import."""
     copies = []
     for cell in cells:
         source = re.sub(r"\n{4,}", "\n\n\n", _KEY_IMPORT.sub("", cell.source)).strip()
-        if not source or "private" in cell.metadata.get("tags", []):
+        if not source or is_private(cell):
             continue
         if cell.cell_type == "code" and "bvlab.teach" in source:
             raise CourseError(

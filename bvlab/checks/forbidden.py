@@ -1,0 +1,85 @@
+"""Find which library names an answer relies on, under any alias and through its own helpers."""
+
+import dis
+import inspect
+from collections.abc import Iterator
+from functools import lru_cache, partial
+from types import CodeType
+from typing import Any
+
+MOST_NAMES = 2000
+_NICKNAMES = {"bv": "bvlab", "np": "numpy", "pd": "pandas"}
+
+
+def names_used(answer: Any) -> list[str]:
+    """The dotted name of each module, class and function that the answer's code can reach."""
+    found: set[str] = set()
+    waiting, seen = [answer], set()
+    while waiting and len(seen) < MOST_NAMES:
+        if id(item := waiting.pop()) in seen:
+            continue
+        seen.add(id(item))
+        if inspect.isfunction(item) and item.__globals__.get("__name__", "__main__") == "__main__":
+            names, attributes, imports = _mentions(item.__code__)
+            held = [item.__globals__[name] for name in names if name in item.__globals__]
+            held += [*_enclosed(item), *(item.__defaults__ or ())]
+            modules = {*imports, *(one.__name__ for one in held if inspect.ismodule(one))}
+            found |= modules | {f"{module}.{name}" for module in modules for name in attributes}
+            waiting += held
+        elif isinstance(item, partial) or inspect.ismethod(item):
+            waiting.append(item.func if isinstance(item, partial) else item.__func__)
+        elif callable(item) or hasattr(type(item), "fit"):
+            named = item if inspect.isroutine(item) or inspect.isclass(item) else type(item)
+            if named.__module__ == "__main__":
+                waiting += vars(named).values()
+            else:
+                found.add(f"{named.__module__}.{named.__name__}")
+    return sorted(found)[:MOST_NAMES]
+
+
+def first_used(forbidden: list[str], used: Any) -> str | None:
+    """The first forbidden name among those ``used``, which come from an untrusted record.
+
+    >>> first_used(["sklearn", "bv.decompose"], ["numpy.mean", "bvlab.studies.decompose"])
+    'bv.decompose'
+    """
+    paths = [str(name).split(".") for name in used] if forbidden and isinstance(used, list) else []
+    for name in forbidden:
+        top, *rest = name.split(".")
+        own = [_NICKNAMES.get(top, top), *rest]
+        # A library offers a function under a shorter name than that of the file it is in.
+        if any(p[: len(own)] == own or (p[0], p[-1]) == (own[0], own[-1]) for p in paths):
+            return name
+    return None
+
+
+@lru_cache(256)
+def _mentions(code: CodeType) -> tuple[set[str], set[str], set[str]]:
+    """The global names, the attributes and the imported modules of some code."""
+    ops = list(_operations(code))
+    names = {op.argval for op in ops if op.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
+    attributes = {
+        op.argval for op in ops if op.opname in ("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM")
+    }
+    imports = {op.argval for op in ops if op.opname == "IMPORT_NAME"}
+    texts = {op.argval for op in ops if op.opname == "LOAD_CONST" and isinstance(op.argval, str)}
+    if "getattr" in names:
+        attributes |= texts
+    if {"__import__", "import_module"} & (names | attributes):
+        imports |= texts
+    return names, attributes, imports
+
+
+def _operations(code: CodeType) -> Iterator[dis.Instruction]:
+    yield from dis.get_instructions(code)
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _operations(constant)
+
+
+def _enclosed(function: Any) -> Iterator[Any]:
+    for cell in function.__closure__ or ():
+        try:
+            yield cell.cell_contents
+        except ValueError:  # the name has no value yet
+            continue
