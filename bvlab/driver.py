@@ -3,11 +3,12 @@
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from bvlab.base.arrays import Seed, require_room, whole_number
+from bvlab.base.arrays import Array, Seed, require_room, whole_number
 from bvlab.base.estimators import require_finite
 from bvlab.base.fresh import snapshot
 from bvlab.base.points import choose_points
@@ -41,7 +42,7 @@ class Simulation:
         check_options(engine, n_jobs)
         self.models, self.problem, self.n_jobs, self.engine = models, problem, n_jobs, engine
         self.streams, design = Streams.of(rng), problem.design
-        truth = getattr(problem, "truth_at", None)
+        truth = getattr(problem, "truth_at", None) or partial(_rare_class, problem)
         self.points = choose_points(design, at, self.streams.test_points, truth)
         self.engines: list[str] = []  # the route that each model took
 
@@ -71,6 +72,13 @@ class Simulation:
                 start += len(sets)
                 progress.advance(start * len(self.models) - progress.done)
         self.engines = plan.engines
+
+
+def _rare_class(problem: Any, X: Array) -> Array:
+    """The probability of a rare class, if any is: its few x can carry most of the error."""
+    probabilities = problem.probability_at(X)
+    shares = probabilities.mean(axis=0)
+    return probabilities[:, shares.argmin()] * (shares.min() < 0.03)
 
 
 def swept(

@@ -88,7 +88,8 @@ def compare(
 def check_problem(problem: Any) -> None:
     if not isinstance(problem, Problem):
         raise TypeError(
-            f"problem must be a bv.Problem, such as bv.problems.cubic(); got {problem!r:.60}. "
+            f"problem must be a bv.Problem, such as bv.problems.cubic(); got a "
+            f"{type(problem).__name__}. "
             "For a table of real data, use bv.decompose_data(model, X, y); "
             "for classes, bv.decompose_classifier."
         )

@@ -14,7 +14,7 @@ _NICKNAMES = {"bv": "bvlab", "np": "numpy", "pd": "pandas"}
 def names_used(answer: Any) -> list[str]:
     """The dotted name of each module, class and function that the answer's code can reach."""
     found: set[str] = set()
-    waiting, seen = [answer], set()
+    waiting, seen = [answer], set[int]()
     while waiting and len(seen) < MOST_NAMES:
         if id(item := waiting.pop()) in seen:
             continue

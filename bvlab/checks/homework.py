@@ -5,6 +5,7 @@ The notebook carries a pool of prompts for each question, and none of their answ
 
 import hashlib
 import unicodedata
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -74,7 +75,7 @@ def _own(name: str, student_id: Any) -> dict[str, Any]:
     return variants[pick(assignment, name, student_id, len(variants))]
 
 
-def load(contents: dict[str, Any]) -> None:
+def load(contents: Mapping[str, Any]) -> None:
     """Take the pools from the contents of a seal."""
     for name, variants in contents.get("variants", {}).items():
         pools[name] = contents["assignment"], variants

@@ -7,8 +7,9 @@ import base64
 import json
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +46,19 @@ def unseal(text: str) -> dict[str, Any]:
         "The long string in this cell has been changed, so it cannot be read. Undo the change, or "
         "copy the cell from a new copy of this notebook: `bvlab start another-folder` makes one."
     )
+
+
+def sealed_in(text: str) -> Mapping[str, Any]:
+    """As ``unseal``, but empty if there is nothing readable, and quick for a class of copies."""
+    match = PATTERN.search(text)
+    return _readable(match[0]) if match else {}
+
+
+@lru_cache(4)
+def _readable(sealed: str) -> Mapping[str, Any]:
+    with suppress(SealError):
+        return unseal(sealed)
+    return {}
 
 
 def seals_in(notebooks: list[Path]) -> Iterator[dict[str, Any]]:

@@ -63,7 +63,20 @@ def classify(
     if votes:
         return _columns(model, model.predict(at), labels).astype(float)
     seen = model.classes_ if hasattr(model, "classes_") else np.unique(labels[classes])
-    table[:, _columns(model, seen, labels).argmax(axis=1)] = model.predict_proba(at)
+    probabilities = np.asarray(model.predict_proba(at))
+    if probabilities.shape != (len(table), len(seen)):
+        raise ValueError(
+            f"{name_of(model)}.predict_proba returned shape {probabilities.shape}; expected "
+            f"{(len(table), len(seen))}, with a column for each class in the training set."
+        )
+    table[:, _columns(model, seen, labels).argmax(axis=1)] = probabilities
+    if not hasattr(model, "classes_"):
+        voted = table[_columns(model, model.predict(at), labels)]
+        if np.mean(voted <= table.min(axis=1)) - np.mean(voted >= table.max(axis=1)) > 0.5:
+            raise ValueError(
+                f"{name_of(model)} predicts the class to which it seems to give the lowest "
+                "probability. In `fit`, set `self.classes_` to the order of the probabilities."
+            )
     return table
 
 

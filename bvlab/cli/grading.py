@@ -1,4 +1,4 @@
-"""The commands that run saved notebooks: ``grade`` for instructors and ``check`` for students."""
+"""The commands about marks: ``assign``, ``answers``, ``grade``, and ``check`` for students."""
 
 import signal
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from bvlab.cli.common import CourseFolder
-from bvlab.course import Course
+from bvlab.course import Course, CourseError
 from bvlab.course.runner.limits import Limits, Sizes
 from bvlab.teach.grading.options import EarlierEdition, Options
 
@@ -41,11 +41,24 @@ def grade(
         Path, typer.Argument(help="A notebook, a folder, or a learning system's download.")
     ],
     out: Annotated[Path, typer.Option(help="The folder for the results.")],
+    assignment: Annotated[
+        Path | None, typer.Option(help="The folder that `bvlab assign` made, to grade homework.")
+    ] = None,
     course: CourseFolder = Path(),
     gradebook: Annotated[
         Path | None, typer.Option(help="A Canvas export or Moodle worksheet, to fill a copy of.")
     ] = None,
     column: Annotated[str | None, typer.Option(help="The gradebook's column to fill.")] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace marks that someone put in the gradebook.")
+    ] = False,
+    late_penalty: Annotated[
+        float | None,
+        typer.Option(min=0, max=100, help="The percentage of its score that late work loses."),
+    ] = None,
+    solutions: Annotated[
+        bool, typer.Option("--solutions", help="Add worked solutions to homework's feedback.")
+    ] = False,
     groups: Annotated[
         Path | None, typer.Option(help="Canvas's CSV of groups, to give each member the mark.")
     ] = None,
@@ -85,8 +98,15 @@ def grade(
     """Grade submissions, and write marks, feedback pages and a class report."""
     from bvlab.teach.grading import batch
 
+    if solutions and not assignment:
+        raise CourseError("--solutions is for homework, and needs --assignment.")
+    found = Course(course.resolve()) if assignment else Course.at(course)
     options = Options(
         sets=sets or (),
+        assignment=assignment,
+        late_penalty=late_penalty,
+        solutions=solutions,
+        overwrite=overwrite,
         gradebook=gradebook,
         column=column,
         groups=groups,
@@ -101,24 +121,59 @@ def grade(
     )
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that workers are ended too
     try:
-        outcome = batch.grade(submissions, out, Course.at(course), options)
+        outcome = batch.grade(submissions, out, found, options)
     except KeyboardInterrupt:
         typer.echo("\nStopped. Run the same command to carry on from here.", err=True)
         raise typer.Exit(130) from None
-    graded = sum(row.marking is not None for row in outcome.rows)
+    graded = sum(row.has_score for row in outcome.rows)
     unchanged = f", {outcome.reused} of them the same as before" if outcome.reused else ""
     _say(
         [
             f"Graded {graded} of {len(outcome.rows)}{unchanged}.",
-            *(f"No score for {r.student.name}: {r.note}" for r in outcome.rows if not r.marking),
+            *(
+                f"No score for {r.student.name}: {r.note}"
+                for r in outcome.rows
+                if not (r.has_score or r.awaited)
+            ),
             *outcome.remarks,
             f"Marks are in {out / 'grades.csv'}. Open {out / 'report.html'} for the rest.",
         ]
     )
     if outcome.gradebook_error:
         raise outcome.gradebook_error
+    if (out / "feedback.zip").exists() and graded:
+        _say([f"To hand back all the feedback, upload {out / 'feedback.zip'}."])
     if gradebook:
         _say([f"Look over {out / 'gradebook.csv'}, then upload it."])
+
+
+@app.command()
+def assign(
+    name: Annotated[str, typer.Argument(metavar="SET", help="A set in solutions/, such as 04.")],
+    out: Annotated[Path, typer.Option(help="A new folder, for students/ and private/.")],
+    course: CourseFolder = Path(),
+) -> None:
+    """Make homework for marks, in which each student has their own numbers."""
+    from bvlab.teach import assign as assigning
+
+    assigning.assign(Course.at(course), name, out)
+    typer.echo(f"Hand out what is in {out / 'students'}")
+    typer.echo(f"Keep {out / 'private'} safe and secret. It cannot be made again.")
+
+
+@app.command()
+def answers(
+    assignment: Annotated[
+        Path, typer.Argument(metavar="DIR", help="The folder that `assign` made.")
+    ],
+    student_id: Annotated[str, typer.Argument(help="As the student types it.")],
+    out: Annotated[Path, typer.Option(help="The notebook to write.")],
+) -> None:
+    """Write one student's homework, solved and explained."""
+    from bvlab.teach import assign as assigning
+
+    assigning.answers(assignment, student_id, out)
+    typer.echo(f"Wrote {out}")
 
 
 def _say(lines: list[str]) -> None:

@@ -18,6 +18,7 @@ from bvlab.course.checkins import find_in
 from bvlab.course.records import fingerprint
 
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
+FOLDED = {"jupyter": {"source_hidden": True}, "cellView": "form"}  # in JupyterLab, and in Colab
 _FENCED = re.compile(r"^(```|~~~).*?^\1", re.MULTILINE | re.DOTALL)
 _HEADING = re.compile(r"^(#{1,6}) +(.+?) *$", re.MULTILINE)
 
@@ -85,7 +86,7 @@ def with_seal(cells: list[NotebookNode], sealed: str, purpose: str) -> list[Note
         f'import bvlab as bv\n\nbv.checks.load("{sealed}")'
     )
     first = next((i for i, cell in enumerate(cells) if cell.cell_type == "code"), len(cells))
-    loader = new_cell("code", source, jupyter={"source_hidden": True}, cellView="form")
+    loader = new_cell("code", source, **FOLDED)
     return [*cells[:first], loader, *cells[first:]]
 
 

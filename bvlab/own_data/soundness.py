@@ -140,11 +140,24 @@ def target_among(X: pd.DataFrame, y: NDArray[Any]) -> list[Any]:
             own, target = own[np.isfinite(own)], target[np.isfinite(own)]
             if len(own) < max(len(y) / 2, 3) or not (np.ptp(own) and np.ptp(target)):
                 continue
-            is_rescaled = X.shape[1] > 1 and abs(np.corrcoef(own, target)[0, 1]) > 1 - 1e-8
+            ranks = [pd.Series(values).rank() for values in (own, target)]
+            pairs = [(own, target), *([ranks] if len(np.unique(own)) > FEW_DISTINCT else [])]
+            is_rescaled = X.shape[1] > 1 and any(
+                abs(np.corrcoef(*p)[0, 1]) > 1 - 1e-8 for p in pairs
+            )
             found += [name] * bool(is_rescaled or np.allclose(own, target, 1e-6, 0))
-        elif column.iloc[:3].astype(str).tolist() == list(map(str, y[:3])):
-            found += [name] * (column.astype(str).tolist() == list(map(str, y)))
+        elif column.astype(str).tolist() == list(map(str, y)) or (
+            X.shape[1] > 1 and _is_recoded(column, y)
+        ):
+            found.append(name)
     return found
+
+
+def _is_recoded(column: pd.Series, y: NDArray[Any]) -> bool:
+    """Whether the column has the target's classes under other names, as 1 for "yes"."""
+    classes = pd.factorize(y)[0]
+    is_few = classes.max() < len(y) / 10
+    return bool(is_few) and np.array_equal(pd.factorize(_hashed(column, 0))[0], classes)
 
 
 def leak(name: Any) -> TableError:

@@ -7,6 +7,7 @@ but takes money for text and keeps identifiers.
 import difflib
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -135,6 +136,8 @@ def _column(column: pd.Series, is_target: bool = False, is_text: bool = False) -
             return _in_years(values)
         _say(f"{column.name!r}: read as {'numbers' if kind == 'numbers' else 'a number of hours'}.")
         return values
+    if text.nunique() > 2 and text.str.match(r"\W?\d").mean() > 0.5:
+        _say(f"{column.name!r}: kept as text, since its values are not all numbers of one form.")
     return _categories(column)
 
 
@@ -161,6 +164,9 @@ def _bare(text: pd.Series) -> pd.Series:
 
 def _as_numbers(text: pd.Series) -> pd.Series | None:
     bare = _bare(text)
+    is_money = text.str.contains("[$£€¥₹]").fillna(False)
+    size = bare.str.extract(r"(?i)\d(k|m|bn?)$")[0].where(is_money).str[0].str.lower()
+    bare = bare.mask(size.notna(), bare.str.rstrip("kKmMbBnN"))
     fits = {sign: bare.str.fullmatch(form).fillna(False) for sign, form in _WRITTEN.items()}
     best = max(fit.sum() for fit in fits.values())
     if best <= MOSTLY * text.count():
@@ -180,7 +186,7 @@ def _as_numbers(text: pd.Series) -> pd.Series | None:
     # Pounds and dollars are written with a point. So, nearly always, is a file with no comma in it.
     is_clear = signs & set("$£¥₹") or not (signs or bare.str.contains(",").any())
     if readings[0].equals(readings[-1]) or is_clear:
-        return readings[0]
+        return readings[0] * size.map({"k": 1e3, "m": 1e6, "b": 1e9}).astype(float).fillna(1)
     example = text[readings[0].ne(readings[1]) & text.notna()].iloc[0]
     raise TableError(
         f"In column {text.name!r}, {example!r} could have thousands or decimals. Remove any "
@@ -200,9 +206,10 @@ def _as_dates(text: pd.Series) -> pd.Series | None:
             f"which: table[{text.name!r}] = "
             f"pandas.to_datetime(table[{text.name!r}], dayfirst=True)."
         )
-    dates = pd.to_datetime(
-        text, format="mixed", dayfirst=bool(day_first), errors="coerce", utc=True
-    )
+    read = partial(pd.to_datetime, format="mixed", errors="coerce", utc=True)
+    starts_with_year = text.str.match(r"\d{4}").fillna(False)  # and then the month comes next
+    dates = read(text.mask(starts_with_year), dayfirst=bool(day_first))
+    dates = dates.dt.as_unit("us").fillna(read(text.where(starts_with_year)).dt.as_unit("us"))
     if dates.count() <= MOSTLY * text.count():
         return None
     is_short = ~text.str.contains(r"\d{4}").fillna(True)
@@ -218,6 +225,10 @@ def _as_times(text: pd.Series) -> pd.Series | None:
     fields = text.str.extract(r"(?i)^(\d\d?):([0-5]\d)(?::([0-5]\d))? ?(?:([ap])\.?m\.?)?$")
     if fields[0].count() <= MOSTLY * text.count():
         return None
+    if fields[2].notna().any() and (fields[0][fields[2].isna()].astype(float) > 23).any():
+        raise TableError(
+            f"Column {text.name!r} seems to mix h:mm:ss with mm:ss. Give every time its hours."
+        )
     hours, minutes, seconds = (fields[i].astype(float) for i in range(3))
     half = fields[3].str.lower().map({"a": 0, "p": 12}).astype(float)
     return (hours % 12 + half).fillna(hours) + minutes / 60 + seconds.fillna(0) / 3600

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from bvlab.course import Course, CourseError
 
+ASSIGNMENT_RECORD = "assignment.bvlab.json"
+
 
 def check_shareable(out: Path, course: Course) -> None:
     """Refuse a folder that could not be given to students without sources or solutions."""
@@ -17,7 +19,7 @@ def check_shareable(out: Path, course: Course) -> None:
         for part in ("lessons", "solutions", "exercises")
     ):
         fault = "is part of the course"
-    elif Course(out).solutions():
+    elif Course(out).solutions() or any(out.glob(f"**/{ASSIGNMENT_RECORD}")):
         fault = "holds solutions"
     else:
         return

@@ -125,9 +125,8 @@ def results(root: Path) -> dict[str, Any]:
     scheme = load_scheme(work.outline.path)
     with closing(_launcher(root)) as launcher:
         launcher.deadline = deadline
-        marking = mark(
-            work.notebook.code, {i.answer_key.name: i.judge for i in scheme.items}, launcher
-        )
+        judges = {item.name: item.judge for item in scheme.items}
+        marking = mark(work.notebook.code, judges, launcher, scheme.supplies)
     tests = []
     for number, item in enumerate(scheme.items, 1):
         verdict = marking.verdicts[item.answer_key.name]

@@ -179,3 +179,37 @@ def test_clear_errors(model, problem, options, message):
 def test_impossible_problems(probability, labels, message):
     with pytest.raises((TypeError, ValueError), match=message):
         bv.ClassificationProblem(probability, np.linspace(0, 1, 9), labels=labels)
+
+
+def test_probabilities_in_an_order_that_a_model_does_not_state_are_refused():
+    class Unsorted:
+        def fit(self, X, y):
+            return self
+
+        def predict(self, X):
+            return np.where(X[:, 0] > 0, "ham", "spam")
+
+        def predict_proba(self, X):
+            return np.where(X > 0, [0.1, 0.9], [0.9, 0.1])
+
+    problem = bv.ClassificationProblem(
+        lambda x: 0.5 + 0 * x, np.linspace(-1, 1, 40), labels=["spam", "ham"]
+    )
+    with pytest.raises(ValueError, match="set `self.classes_`"):
+        bv.decompose_classifier(Unsorted(), problem, loss="brier", n_repeats=10, rng=0)
+
+
+def test_the_error_bar_of_a_rare_class_holds_its_bayes_error():
+    def rare(x):
+        return 1 / (1 + np.exp(13 - 3 * x.sum(axis=1)))
+
+    problem = bv.ClassificationProblem(rare, lambda n, g: g.normal(size=(n, 2)), n_train=20)
+    sums = np.linspace(-10, 10, 4001)
+    chance, density = rare(sums[:, None]), np.exp(-(sums**2) / 4)
+    bayes = np.average(np.minimum(chance, 1 - chance), weights=density)
+    options = {"loss": "0-1", "n_repeats": 5}
+    results = [
+        bv.decompose_classifier(KNeighborsClassifier(5), problem, rng=seed, **options)
+        for seed in range(40)
+    ]
+    assert np.mean([abs(r.noise - bayes) < 1.96 * r.se.noise for r in results]) >= 0.88

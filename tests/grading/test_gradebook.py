@@ -11,9 +11,11 @@ from hypothesis import strategies as st
 from bvlab.checks.judging import Verdict
 from bvlab.course import CourseError
 from bvlab.course.runner.execution import Marking
-from bvlab.teach.grading.gradebook import fill
-from bvlab.teach.grading.rosters import Sheet, read_groups, read_roster
+from bvlab.teach.grading.gradebook import Directory, fill
+from bvlab.teach.grading.options import Options
+from bvlab.teach.grading.rosters import read_groups, read_roster
 from bvlab.teach.grading.rows import Row
+from bvlab.teach.grading.sheets import Sheet
 from bvlab.teach.grading.submissions import Student
 
 CANVAS = """\
@@ -61,13 +63,14 @@ def filled(scheme, tmp_path):
                     "graded",
                     "",
                     Marking(verdicts, [], True),
+                    items=scheme.items,
                 )
             )
         if stray:
             rows[-1].scheme = replace(scheme, name=stray, title=stray)
         if untouched:
             rows[-1].marking = Marking(dict.fromkeys(names, Verdict("not attempted")), [], True)
-        remarks = fill(roster, rows, column, dict(groups))
+        remarks = fill(Directory(roster, dict(groups)), rows, Options(column=column, overwrite=True), {})
         return roster.sheet.content().decode(encoding), " ".join(remarks), rows
 
     return run

@@ -199,3 +199,12 @@ def test_rows_that_differ_in_one_answer_by_chance_are_not_copies(seed):
     rng = np.random.default_rng(seed)
     table = pd.DataFrame({"age": rng.integers(18, 90, N), "sex": rng.integers(0, 2, N)})
     assert copies(table.assign(town=rng.integers(0, 3, N)), rng.integers(0, 2, N)) is None
+
+
+def test_the_target_on_another_scale_or_under_other_names_is_refused():
+    X, y = line(np.random.default_rng(0))
+    with pytest.raises(ValueError, match="'price' of X is the target"):
+        run(Tree(), pd.DataFrame({"x": X[:, 0], "price": np.exp(y)}), y)
+    with pytest.raises(ValueError, match="'code' of X is the target"):
+        table = pd.DataFrame({"x": X[:, 0], "code": (y > 0) * 1})
+        run(LogisticRegression(), table, np.where(y > 0, "yes", "no"))

@@ -134,3 +134,18 @@ def test_times_of_day_become_hours():
     assert X["at"].tolist() == pytest.approx(
         [14.5833, 14.5833, 0.0833, 9.01, np.nan], 1e-3, nan_ok=True
     )
+
+
+def test_a_day_first_date_does_not_turn_the_iso_dates_beside_it():
+    X, _ = bv.tidy(pd.DataFrame({"d": ["2020-01-02", "2020-03-11", "25/12/2020"], "y": 1}), "y")
+    assert X.d.tolist() == pytest.approx([2020.0, 2020.19, 2020.98], abs=0.01)
+
+
+def test_times_with_and_without_hours_are_refused():
+    with pytest.raises(ValueError, match="'t' seems to mix"):
+        bv.tidy(pd.DataFrame({"age": [31, 45, 28], "t": ["58:30", "1:02:10", "49:05"]}), "t")
+
+
+def test_money_in_thousands_and_millions():
+    _, y = bv.tidy(pd.DataFrame({"x": [3, 1, 2], "y": ["$526K", "$1.2M", "$900"]}), "y")
+    assert y.tolist() == [526e3, 1.2e6, 900]

@@ -91,7 +91,12 @@ class _Driver:
         for name, tried in self.tried.items():
             self.marking.verdicts[name], _ = max(
                 tried.values(),
-                key=lambda found: (bool(found[0]), found[0].status != "not attempted", found[1]),
+                key=lambda found: (
+                    bool(found[0]),
+                    found[0].share,
+                    found[0].status != "not attempted",
+                    found[1],
+                ),
                 default=(unreached, False),
             )
         self.marking.troubles = [

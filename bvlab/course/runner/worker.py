@@ -27,7 +27,7 @@ from bvlab import checks
 from bvlab.checks import cells, homework
 from bvlab.checks.answer_key import KINDS
 from bvlab.checks.attempts import error_text, lacking
-from bvlab.checks.seal import unseal
+from bvlab.checks.seal import sealed_in
 from bvlab.course.runner.answers import Answers
 from bvlab.course.runner.limits import MB
 
@@ -128,7 +128,7 @@ class Session:
         for name, contents in files.items():
             Path(name).parent.mkdir(parents=True, exist_ok=True)
             Path(name).write_bytes(b64decode(contents))
-        homework.load(unseal(sealed) if sealed else {})
+        homework.load(sealed_in(sealed))
         self.max_memory, self.max_printed = memory_mb * MB, output_mb * MB
         self.answers = Answers(self.shell.user_ns, names)
         replace_self_check(self.answers.check)

@@ -4,7 +4,7 @@ import linecache
 import os
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import chdir, contextmanager, redirect_stdout, suppress
+from contextlib import chdir, contextmanager, redirect_stdout
 from dataclasses import dataclass, field
 from io import StringIO
 from itertools import pairwise, takewhile
@@ -14,7 +14,7 @@ from typing import Any, Protocol, TypeVar
 from nbformat import NotebookNode
 
 from bvlab.checks.answer_key import KINDS
-from bvlab.checks.seal import SealError, unseal
+from bvlab.checks.seal import sealed_in
 from bvlab.course import Course, CourseError, notebooks
 from bvlab.course.records import fingerprint
 from bvlab.course.runner.limits import MB
@@ -161,9 +161,7 @@ Known = TypeVar("Known", bound=Recognisable)
 def recognise(sources: Sequence[str], sets: Sequence[Known]) -> Known | None:
     """The set that a notebook with these cell sources answers, if any. Nothing in it is run."""
     text = "\n".join(sources)
-    sealed: dict[str, Any] = {}
-    with suppress(SealError):
-        sealed = unseal(text)
+    sealed = sealed_in(text)
     for exercises in sets:
         if exercises.name == sealed.get("set"):
             return exercises

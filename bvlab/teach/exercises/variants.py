@@ -5,7 +5,6 @@ import re
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -129,9 +128,9 @@ def _filled(text: str, values: dict[str, Any], is_given: bool = False) -> str:
         if isinstance(value, list):
             *first, last = (written(item, name) for item in value)
             return f"{', '.join(first)} and {last}" if first else last
-        if not isinstance(value, Real):
+        if not isinstance(value, int | float):
             return str(value)
-        short = float(f"{value:.{DIGITS}g}") if value % 1 else int(value)  # type: ignore[call-overload]
+        short = float(f"{value:.{DIGITS}g}") if value % 1 else int(value)
         if is_given and abs(short - value) > 1e-9 * abs(value):
             raise CourseError(
                 f"A variant would show {name} = {value!r}. Draw numbers of at most {DIGITS} "

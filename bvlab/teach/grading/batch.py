@@ -26,23 +26,54 @@ def grade(source: Path, out: Path, course: Course, options: Options) -> "Outcome
         raise CourseError("--out is the folder of submissions itself. Name another folder.")
     if book == out / "gradebook.csv":
         raise CourseError(f"{book} is where the filled copy goes. Move your export elsewhere.")
+    folder = options.assignment.resolve() if options.assignment else None
     own_files = [out, *filter(None, [book, groups_file])]
     with listing(source, options.sizes, own_files) as files:
         submissions = gather(files)
         if not submissions:
             raise CourseError(f"There is nothing to grade in {source}: it holds no files.")
-        private = [course.root, course.root / "solutions", source, *own_files]
+        private = [
+            course.root,
+            course.root / "solutions",
+            source,
+            *own_files,
+            *filter(None, [folder]),
+        ]
         launcher = (
             Sandbox(options.limits, private) if options.sandbox else Unconfined(options.limits)
         )
         with closing(launcher):
             # The workers' slow imports and our own then happen side by side.
             launcher.preload(USUAL_IMPORTS)
-            from bvlab.teach.grading import marker, outputs, rosters, schemes, store
+            from bvlab.teach.grading import (
+                assignment,
+                gradebook,
+                identity,
+                leads,
+                marker,
+                marks,
+                outputs,
+                rosters,
+                schemes,
+                store,
+            )
 
-            roster = rosters.read_roster(book) if book else None
             groups = rosters.read_groups(groups_file) if groups_file else {}
-            sets, kept = schemes.outlines(course), store.Store(out)
-            outcome = marker.Marker(sets, options, launcher, kept).run(submissions)
-    outputs.write(outcome, roster, groups, kept, course, options)
+            directory = gradebook.Directory(rosters.read_roster(book), groups) if book else None
+            homework = assignment.read(folder) if folder else None
+            sets = [assignment.outline(homework)] if homework else schemes.outlines(course)
+            ids = marks.Marks(out).corrected_ids([submission.student for submission in submissions])
+            kept = store.Store(out)
+            outcome = marker.Marker(sets, options, launcher, kept, homework, ids).run(submissions)
+    if folder and homework:
+        assignment.refuse_if_foreign(folder, outcome.rows)
+        outcome.remarks += identity.review(outcome.rows, directory, ids)
+    for row in outcome.rows:
+        row.late |= bool(
+            directory and any(map(directory.roster.is_late, directory.find(row).people))
+        )
+    decisions = marks.Marks(out)  # read again, as someone may have added to it meanwhile
+    outcome.remarks += decisions.apply(outcome.rows, homework, options.late_penalty, kept.history)
+    outcome.remarks += leads.leads(outcome.rows, homework) if homework else []
+    outputs.write(outcome, directory, decisions.entries, kept, course, options)
     return outcome

@@ -84,6 +84,7 @@ def _is_same(theirs: AnswerKey | None, ours: AnswerKey) -> bool:
     return (
         theirs is not None
         and (theirs.points, theirs.rtol, theirs.atol) == (ours.points, ours.rtol, ours.atol)
+        and theirs.forbidden == ours.forbidden
         and gap(theirs.inputs, ours.inputs, 1e-6, 1e-9) <= 1
         and ours.gap(theirs.right, ours.right) <= 1
     )

@@ -4,19 +4,25 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from bvlab.course import CourseError
-from bvlab.teach.grading.rosters import Person, Roster, number, words
+from bvlab.teach.grading.options import Options
+from bvlab.teach.grading.rosters import Person, Roster
 from bvlab.teach.grading.rows import Row
 from bvlab.teach.grading.schemes import Scheme
+from bvlab.teach.grading.sheets import number, squashed, words
 from bvlab.teach.grading.submissions import Student
 
 
 def fill(
-    roster: Roster, rows: Sequence[Row], column: str | None, groups: Mapping[str, list[str]]
+    directory: "Directory", rows: Sequence[Row], options: Options, ours: dict[str, list[float]]
 ) -> list[str]:
-    """Change the roster's sheet, add to the notes of the rows, and say what was done."""
-    directory = Directory(roster, groups)
+    """Change the roster's sheet, add to the notes of the rows, and say what was done.
+
+    ``ours`` has the marks that earlier runs put in each cell. Any other was put there by a person.
+    """
+    roster, column = directory.roster, options.column
     owners = [directory.find(row) for row in rows]
     remarks: list[str] = []
 
@@ -34,8 +40,11 @@ def fill(
             members = "; ".join(person.name for person in own.people)
             row.note = f"{row.note} A group's: {members}.".strip()
     for row, person in owned:
-        if row.scheme is None or row.marking is None:
-            remarks.append(f"Not entered: {person.name} has no score ({row.status}).")
+        if row.scheme is None or not row.has_score:
+            if not row.awaited:
+                remarks.append(f"Not entered: {person.name} has no score ({row.status}).")
+        elif row.withheld:
+            leave_out(row, row.withheld)
         elif claims[person, row.scheme] > 1:
             leave_out(row, f"is one of several submissions that match {person.name}")
         else:
@@ -60,8 +69,19 @@ def fill(
             elif reason := roster.barred(person, targets[0]):
                 leave_out(row, f"is for {person.name}, who {reason}")
             else:
-                remarks += _enter(roster, person, targets[0], row.score, scheme.max_score)
-                entered += 1
+                mark = _scaled(roster, person, targets[0], row.score, scheme.max_score)
+                before = person.line[targets[0]]
+                known = ours.setdefault(f"{person.id} {roster.header[targets[0]]}", [])
+                if (
+                    before
+                    and number(before) not in (number(mark), *known)
+                    and not options.overwrite
+                ):
+                    advice = "To replace such marks, add --overwrite"
+                    leave_out(row, f"earns {mark}, but someone has entered {before}. {advice}")
+                else:
+                    remarks += _enter(roster, person, targets[0], mark, known)
+                    entered += 1
         if entered:
             marks = f"{entered} mark{'s' * (entered > 1)}"
             summary.append(
@@ -92,9 +112,9 @@ def _ranked(
     return ranked
 
 
-def _enter(roster: Roster, person: Person, column: int, score: float, out_of: float) -> list[str]:
-    """Write the score on the column's own scale, with the file's own decimal sign."""
-    maximum, before = roster.maximum(person, column), person.line[column]
+def _scaled(roster: Roster, person: Person, column: int, score: float, out_of: float) -> str:
+    """The score on the column's own scale, with the file's own decimal sign."""
+    maximum = roster.maximum(person, column)
     if maximum and number(maximum) is None:
         raise CourseError(
             f"For {person.name}, the gradebook says that {roster.header[column]!r} is out of "
@@ -102,11 +122,19 @@ def _enter(roster: Roster, person: Person, column: int, score: float, out_of: fl
         )
     score = round(score * (number(maximum) or out_of) / out_of, 2)
     comma = "," in maximum or (roster.sheet.delimiter == ";" and "." not in maximum)
-    text = f"{score:.2f}".rstrip("0").rstrip(".").replace(".", "," if comma else ".")
-    if number(before) == score:
+    return f"{score:.2f}".rstrip("0").rstrip(".").replace(".", "," if comma else ".")
+
+
+def _enter(roster: Roster, person: Person, column: int, mark: str, known: list[Any]) -> list[str]:
+    """Write the mark, and add it to those ``known`` to be ours."""
+    before = person.line[column]
+    if number(before) in known:  # It was uploaded, so a return to an older mark would be by hand.
+        del known[: known.index(number(before))]
+    known += {number(mark)} - set(known)
+    if number(before) == number(mark):
         return []
-    roster.sheet.put(person.line, column, text)
-    return [f"Changed: {person.name} had {before}, and now has {text}."] if before else []
+    roster.sheet.put(person.line, column, mark)
+    return [f"Changed: {person.name} had {before}, and now has {mark}."] if before else []
 
 
 @dataclass(frozen=True)
@@ -121,7 +149,7 @@ class Directory:
     """Finds a student by the system's own number or, where the files had none, by name."""
 
     def __init__(self, roster: Roster, groups: Mapping[str, list[str]]) -> None:
-        self._lms, self._groups = roster.lms, groups
+        self.roster, self._lms, self._groups = roster, roster.lms, groups
         self._by_id: dict[str, list[Person]] = defaultdict(list)
         self._by_name: dict[str, list[Person]] = defaultdict(list)
         self._by_cell: dict[str, dict[str, list[Person]]] = defaultdict(dict)
@@ -132,21 +160,21 @@ class Directory:
             logins = [name for alias in person.aliases for name in (alias, alias.split("@")[0])]
             # No student knows their participant number in Moodle, so no file is named after it.
             logins += [person.id] * (roster.lms == "Canvas")
-            for key in {*orders, *map(_squashed, logins)} - {""}:
+            for key in {*orders, *map(squashed, logins)} - {""}:
                 self._by_name[key].append(person)
             # The column of groups has a translated heading, and no fixed place.
             for cell in {cell.strip() for cell in person.line.cells[2:]}:
-                if _squashed(cell) not in ("", *orders):
-                    self._by_cell[_squashed(cell)].setdefault(cell, []).append(person)
+                if squashed(cell) not in ("", *orders):
+                    self._by_cell[squashed(cell)].setdefault(cell, []).append(person)
 
     def find(self, row: Row) -> Owners:
         """The owners of this row's submission."""
         student = row.student
         if student.lms != self._lms:
             # A browser numbers a second download, and students add the name of the set.
-            name = _squashed(re.sub(r" ?\(\d+\)$", "", student.name))
-            own_set = _squashed(row.scheme.name) if row.scheme else ""
-            keys = _squashed(student.name), name, name.removesuffix(own_set).removeprefix(own_set)
+            name = squashed(re.sub(r" ?\(\d+\)$", "", student.name))
+            own_set = squashed(row.scheme.name) if row.scheme else ""
+            keys = squashed(student.name), name, name.removesuffix(own_set).removeprefix(own_set)
             return _only(next(filter(None, map(self._by_name.get, keys)), []))
         if groups := self._groups_of(student, row.file):
             return Owners(doubt="matches several groups") if groups[1:] else Owners(groups[0])
@@ -167,7 +195,7 @@ class Directory:
     def _groups_of(self, student: Student, file: str) -> list[list[Person]]:
         if self._lms == "Moodle":
             # It drops some signs from a folder's name, so "A/B" may come as "AB".
-            alike = self._by_cell.get(_squashed(student.name), {})
+            alike = self._by_cell.get(squashed(student.name), {})
             if student.name in alike:
                 return [alike[student.name]]
             return [
@@ -179,11 +207,11 @@ class Directory:
         return [
             [person for user in users for person in self._by_id.get(user, [])]
             for name, users in self._groups.items()
-            if any((_squashed(name), user) in starts for user in users)
+            if any((squashed(name), user) in starts for user in users)
         ]
 
     def _is_named_after(self, student: Student, person: Person) -> bool:
-        name, own = _squashed(student.name), words(person.name)
+        name, own = squashed(student.name), words(person.name)
         is_anonymous = name in (student.id, f"anon{student.id}", f"participant{student.id}")
         if self._lms == "Moodle":  # which writes the whole name, or else hides it in the sheet too
             is_hidden = not person.name or (student.id in own and student.id in name)
@@ -197,7 +225,3 @@ def _only(people: list[Person]) -> Owners:
     if len(people) == 1:
         return Owners(people)
     return Owners(doubt="matches several students" if people else "is not on the roster")
-
-
-def _squashed(name: str) -> str:
-    return "".join(words(name))

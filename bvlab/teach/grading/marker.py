@@ -17,12 +17,14 @@ from bvlab.course.runner.supervision import Launcher
 from bvlab.teach.fingerprints import software
 from bvlab.teach.grading import rows
 from bvlab.teach.grading.editions import Edition, edition_of
+from bvlab.teach.grading.identity import identify
 from bvlab.teach.grading.options import Options
+from bvlab.teach.grading.responses import responses
 from bvlab.teach.grading.rows import Outcome, Row
 from bvlab.teach.grading.schemes import Outline, Scheme, load_scheme
 from bvlab.teach.grading.sorting import sort
 from bvlab.teach.grading.store import Store
-from bvlab.teach.grading.submissions import Submission
+from bvlab.teach.grading.submissions import Student, Submission
 
 # The libraries that marks depend on: the name that is imported, and the name that is installed.
 LIBRARIES = {"numpy": "numpy", "scipy": "scipy", "pandas": "pandas", "sklearn": "scikit-learn"}
@@ -32,8 +34,15 @@ class Marker:
     """This thread reads and sorts the files. The pool's threads each look after one worker."""
 
     def __init__(
-        self, sets: list[Outline], options: Options, launcher: Launcher, store: Store
+        self,
+        sets: list[Outline],
+        options: Options,
+        launcher: Launcher,
+        store: Store,
+        homework: Scheme | None,
+        corrected_ids: dict[Student, str],
     ) -> None:
+        self.homework, self.corrected_ids = homework, corrected_ids
         self.sets, self.options, self.launcher, self.store = sets, options, launcher, store
         self.wanted = {path.stem for path in select([s.path for s in sets], options.sets)}
         self.schemes: dict[Path, Scheme] = {}
@@ -70,10 +79,15 @@ class Marker:
             if scheme is None or work.notebook is None:
                 continue
             row.alerts += filter(None, [work.note])
-            edition = edition_of(work.notebook.sources, scheme)
-            key = fingerprint(
-                [work.notebook.code, edition.asked_otherwise, scheme.digest, self.setting]
+            if self.homework and not identify(row, work.notebook, self.corrected_ids):
+                continue
+            row.items = scheme.items_for(row.student_id)
+            row.responses = responses(work.notebook, scheme)
+            edition = (
+                Edition({}, []) if self.homework else edition_of(work.notebook.sources, scheme)
             )
+            about = edition.asked_otherwise, row.student_id, scheme.digest, self.setting
+            key = fingerprint([work.notebook.code, *about])
             if marking := self.store.recall(key):
                 self._record(row, marking, work.notebook, edition)
                 self.outcome.reused += 1
@@ -82,14 +96,14 @@ class Marker:
 
     def _scheme(self, path: Path) -> Scheme:
         if path not in self.schemes:
-            self.schemes[path] = load_scheme(path)
-            self.launcher.preload(_libraries_loaded())
+            self.schemes[path] = self.homework or load_scheme(path)
+            self.launcher.preload(self.schemes[path].imports or libraries_loaded())
         return self.schemes[path]
 
     def _mark(self, row: Row, notebook: Notebook, edition: Edition, key: str) -> None:
         assert row.scheme is not None
-        judges = {item.answer_key.name: partial(edition.judge, item) for item in row.scheme.items}
-        marking = mark(notebook.code, judges, self.launcher)
+        judges = {item.name: partial(edition.judge, item) for item in row.items if not item.rubric}
+        marking = mark(notebook.code, judges, self.launcher, row.scheme.supplies)
         if marking.finished:
             self.store.keep(key, marking)
         self._record(row, marking, notebook, edition)
@@ -101,7 +115,7 @@ class Marker:
             row.alert(rows.about_the_edition(row.marking, notebook, edition))
 
 
-def _libraries_loaded() -> list[str]:
+def libraries_loaded() -> list[str]:
     """What the solutions have imported, and so what students' answers are likely to."""
     return [
         name

@@ -21,6 +21,10 @@ class Options:
     """Each field is an option of the command, or a group of them."""
 
     sets: Sequence[str] = ()
+    assignment: Path | None = None
+    late_penalty: float | None = None
+    solutions: bool = False
+    overwrite: bool = False
     gradebook: Path | None = None
     column: str | None = None
     groups: Path | None = None

@@ -9,31 +9,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-from markupsafe import Markup
-
-from bvlab.checks.feedback import points, prose
 from bvlab.course import Course, CourseError
-from bvlab.course.notebooks import anchor
-from bvlab.teach.grading import gradebook, summary
+from bvlab.course.notebooks import anchor, to_text
+from bvlab.teach.grading import gradebook, handback, summary
+from bvlab.teach.grading.assignment import solved
 from bvlab.teach.grading.options import Options
-from bvlab.teach.grading.rosters import Roster
+from bvlab.teach.grading.pages import TEMPLATES, marking_page
 from bvlab.teach.grading.rows import Outcome, Row, schemes_in, table
 from bvlab.teach.grading.schemes import Item, Scheme
 from bvlab.teach.grading.store import Store
-from bvlab.teach.templating import templates
-
-_TEMPLATES = templates(
-    Path(__file__).parent / "templates",
-    prose=lambda text: Markup(prose(text)),
-    points=points,
-    g="{:g}".format,
-)
 
 
 def write(
     outcome: Outcome,
-    roster: Roster | None,
-    groups: dict[str, list[str]],
+    directory: gradebook.Directory | None,
+    merged: set[str],
     store: Store,
     course: Course,
     options: Options,
@@ -47,16 +37,35 @@ def write(
     outcome.remarks += [f"{'; '.join(names)}: {alert}" for alert, names in alerted.items()]
     site = address(options.site)
     filled = None
-    if roster:
+    if directory:
         try:
-            outcome.remarks += gradebook.fill(roster, outcome.rows, options.column, groups)
-            filled = roster.sheet.content()
+            ours = store.history["entered"]
+            outcome.remarks += gradebook.fill(directory, outcome.rows, options, ours)
+            filled = directory.roster.sheet.content()
         except CourseError as error:
             outcome.gradebook_error = error
 
     def outputs() -> Iterator[tuple[str, bytes]]:
+        upload = handback.Upload()
         for row in outcome.rows:
-            yield row.page, _encode(feedback(row, LessonLinks(course, None, site)))
+            page = _encode(feedback(row, LessonLinks(course, None, site)))
+            worked = (
+                solved(row.scheme, row.student_id)
+                if options.solutions and row.scheme and row.items
+                else None
+            )
+            yield row.page, page
+            if worked:
+                yield f"{row.page.removesuffix('.html')}-solutions.ipynb", _encode(to_text(worked))
+            upload.add(row, page, worked)
+        if packed := upload.packed():
+            yield "feedback.zip", packed
+        for scheme in schemes_in(outcome.rows):
+            for item in filter(lambda item: item.rubric, scheme.items):
+                yield (
+                    f"marking/{item.name}.html",
+                    _encode(marking_page(scheme, item, outcome.rows, merged)),
+                )
         links = LessonLinks(course, store.out, site)
         yield "report.html", _encode(report(outcome.rows, outcome.remarks, links))
         if filled:
@@ -121,13 +130,15 @@ def name_pages(rows: Sequence[Row]) -> None:
 
 def feedback(row: Row, link: LessonLinks) -> str:
     """One student's page. It holds nothing about anyone else, and none of the unseen inputs."""
-    return _TEMPLATES.get_template("feedback.html").render(row=row, link=link)
+    return TEMPLATES.get_template("feedback.html").render(
+        row=row, link=link, cards=handback.cards(row)
+    )
 
 
 def report(rows: Sequence[Row], remarks: Sequence[str], link: LessonLinks) -> str:
     """The instructor's page."""
     summaries = [found for scheme in schemes_in(rows) if (found := summary.summarise(scheme, rows))]
-    template = _TEMPLATES.get_template("report.html")
+    template = TEMPLATES.get_template("report.html")
     return template.render(
         rows=rows,
         summaries=summaries,

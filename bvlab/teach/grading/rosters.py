@@ -1,16 +1,13 @@
 """Read a Canvas export or a Moodle worksheet, so that marks can go in and every other byte stay."""
 
 import re
-import unicodedata
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from bvlab.course import CourseError
-from bvlab.course.runner.limits import MB
 from bvlab.teach.grading.schemes import Scheme
+from bvlab.teach.grading.sheets import Line, Sheet, number, readings, words
 
-MAX_MB = 20
 # "Participant 7" in any language, but not a username such as "ab123".
 _PARTICIPANT = re.compile(r"(?:[A-Z][^\d,;\t]{4}|[^\W\x00-\x7f])[^\d,;\t]*?(\d+)")
 _ASSIGNMENT_ID = re.compile(r"\s*\(\d+\)$")
@@ -18,57 +15,6 @@ _HOMEWORK = re.compile(r"(?:homework|hw|exercises?|problem set)(?: ?0*(\d+))?")
 _ALIASES = ("SIS User ID", "SIS Login ID", "Email address", "ID number", "Username")
 _YES = "yes ja oui si sim tak ano igen kylla evet da ya ναι да так はい 是 예 네 כן نعم"
 _NO = "no nein non nao nee nej nei nie ne nem ei hayır nu tidak οχι нет ні いいえ 否 아니오 לא لا"
-_BOM = "\N{BOM}"
-
-
-@dataclass
-class Line:
-    """One record: its cells as they are written, quotes and all, and what ends it."""
-
-    raw: list[str]
-    end: str
-
-    def __getitem__(self, column: int) -> str:
-        cell = self.raw[column].strip() if column < len(self.raw) else ""
-        if len(cell) > 1 and cell[0] == cell[-1] == '"':
-            return cell[1:-1].replace('""', '"').strip()
-        return cell
-
-    @property
-    def cells(self) -> list[str]:
-        return [self[column] for column in range(len(self.raw))]
-
-
-class Sheet:
-    """Any encoding that agrees with ASCII passes through unharmed."""
-
-    def __init__(self, content: bytes, delimiter: str) -> None:
-        text = content.decode("utf-8", "surrogateescape")
-        self.delimiter = delimiter
-        self._start = _BOM if text.startswith(_BOM) else ""
-        self.lines = list(self._split(text.removeprefix(_BOM)))
-
-    def put(self, line: Line, column: int, value: str) -> None:
-        """Change one cell, and keep its quotes if it had any."""
-        line.raw += [""] * (column + 1 - len(line.raw))
-        if line.raw[column].startswith('"') or set(value) & {self.delimiter, '"'}:
-            value = '"' + value.replace('"', '""') + '"'
-        line.raw[column] = value
-
-    def content(self) -> bytes:
-        text = "".join(self.delimiter.join(line.raw) + line.end for line in self.lines)
-        return (self._start + text).encode("utf-8", "surrogateescape")
-
-    def _split(self, text: str) -> Iterator[Line]:
-        gap = re.escape(self.delimiter)
-        cell = re.compile(rf'((?: *"(?:[^"]|"")*+")?[^{gap}\r\n]*)({gap}|\r\n|\r|\n|\Z)')
-        raw = []
-        for match in cell.finditer(text):
-            raw.append(match[1])
-            if match[2] != self.delimiter:
-                if raw != [""] or match[2]:
-                    yield Line(raw, match[2])
-                raw = []
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,21 +25,6 @@ class Person:
     id: str
     name: str
     aliases: list[str]
-
-
-def number(cell: str) -> float | None:
-    """The number in a cell, with either decimal sign."""
-    return (
-        float(cell.replace(",", "."))
-        if re.fullmatch(r"-?\d+([.,]\d+)?([eE][-+]?\d\d?)?", cell)
-        else None
-    )
-
-
-def words(text: str) -> list[str]:
-    """The words of a name, without case, accents or punctuation."""
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return re.findall(r"[^\W_]+", "".join(c for c in letters if not unicodedata.combining(c)))
 
 
 def _is_among(cell: str, answers: str) -> bool:
@@ -120,6 +51,10 @@ class Roster:
     def barred(self, person: Person, column: int) -> str:
         """Why this cell must be left alone, if it must."""
         raise NotImplementedError
+
+    def is_late(self, person: Person) -> bool:
+        """Whether the sheet says that the work was late, as Moodle's does in English."""
+        return any("late" in words(person.line[column]) for column in self.find("Status"))
 
     def named_after(self, scheme: Scheme) -> list[int]:
         """The columns whose heading is the name of this set."""
@@ -244,7 +179,7 @@ class Moodle(Roster):
 
 def read_roster(path: Path) -> Roster:
     """The gradebook in this file, whichever of the two systems wrote it."""
-    for sheet in _sheets(path):
+    for sheet in readings(path):
         for index, line in enumerate(sheet.lines[:20]):
             headings = [words(cell) for cell in line.cells]
             is_canvas = ["id"] in headings and any(
@@ -264,7 +199,7 @@ def read_roster(path: Path) -> Roster:
 
 def read_groups(path: Path) -> dict[str, list[str]]:
     """The user ids in each group, from the CSV that Canvas gives for a group set."""
-    for sheet in _sheets(path):
+    for sheet in readings(path):
         headings = [" ".join(words(cell)) for cell in sheet.lines[0].cells] if sheet.lines else []
         if {"group name", "canvas user id"} <= set(headings):
             name, user = headings.index("group name"), headings.index("canvas user id")
@@ -276,10 +211,3 @@ def read_groups(path: Path) -> dict[str, list[str]]:
         f"{path} does not start with the headings group_name and canvas_user_id. In Canvas, go to "
         "People, open the group set, and download its CSV."
     )
-
-
-def _sheets(path: Path) -> list[Sheet]:
-    if path.stat().st_size > MAX_MB * MB:
-        raise CourseError(f"{path} is larger than {MAX_MB} MB, which no gradebook should be.")
-    content = path.read_bytes()
-    return [Sheet(content, delimiter) for delimiter in ",;\t" if b"\0" not in content]

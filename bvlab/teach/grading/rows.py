@@ -7,18 +7,29 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from bvlab.checks.answer_key import total_points
 from bvlab.checks.judging import Verdict
 from bvlab.course import CourseError
 from bvlab.course.runner.execution import Marking
 from bvlab.course.runner.saved import Notebook
 from bvlab.teach.grading.editions import Edition
 from bvlab.teach.grading.options import EarlierEdition
-from bvlab.teach.grading.schemes import Scheme
+from bvlab.teach.grading.responses import Response
+from bvlab.teach.grading.schemes import Item, Scheme
+from bvlab.teach.grading.sheets import as_text
 from bvlab.teach.grading.submissions import Student
 
 COLUMNS = ("lms_id", "student", "assignment", "score", "max_score", "status", "note", "late")
+TOTAL = "total"
 _SINCE_3_12 = re.compile(r"""\b[rR]?[fF][rR]?["'].*\{|^\s*(type \w+.*=|(def|class) \w+\[)""")
+
+
+@dataclass(frozen=True)
+class Decision:
+    """What a person gave an answer. ``met`` numbers the lines of the rubric that it meets."""
+
+    points: float | None
+    comment: str = ""
+    met: tuple[int, ...] | None = None
 
 
 @dataclass
@@ -35,6 +46,17 @@ class Row:
     page: str = ""
     alerts: list[str] = field(default_factory=list)
     """The sentences of ``note`` that the terminal repeats, though the row has a score."""
+    student_id: str = ""
+    items: list[Item] = field(default_factory=list)
+    """The questions as this student had them."""
+    responses: dict[str, Response] = field(default_factory=dict)
+    decided: dict[str, Decision] = field(default_factory=dict)
+    """By the name of the question, or under "total"."""
+    awaited: list[str] = field(default_factory=list)
+    penalty: float = 0
+    """The percentage that it loses for being late."""
+    withheld: str = ""
+    """Why its score must not go into the gradebook."""
 
     def record(self, marking: Marking, earlier: EarlierEdition = EarlierEdition.HOLD) -> None:
         """Take the marks, unless the notebook did not run to its end or some are in doubt."""
@@ -65,24 +87,36 @@ class Row:
         self.note = " ".join([self.note, *sentences]).strip()
 
     @property
+    def has_score(self) -> bool:
+        return self.status == "graded"
+
+    @property
     def marks(self) -> dict[str, float]:
-        """The points earned for each question."""
-        if self.scheme is None or self.marking is None:
-            return {}
-        answer_keys = [item.answer_key for item in self.scheme.items]
-        return {r.name: r.points if self.marking.verdicts[r.name] else 0 for r in answer_keys}
+        """The points earned for each question that awaits nobody."""
+        marks = {}
+        for item in self.items if self.marking else []:
+            verdict = self.marking.verdicts.get(item.name) if self.marking else None
+            share = 1 if verdict else getattr(verdict, "share", 0)
+            given = self.decided.get(item.name, Decision(None)).points
+            if item.name not in self.awaited:
+                earned = item.answer_key.points * share
+                marks[item.name] = (
+                    (round(earned, 2) if share < 1 else earned) if given is None else given
+                )
+        return marks
 
     @property
     def attempted(self) -> bool:
         """Whether any question has an answer, right or wrong."""
         verdicts = self.marking.verdicts.values() if self.marking else []
-        return any(verdict.status != "not attempted" for verdict in verdicts)
+        return bool(self.decided) or any(verdict.status != "not attempted" for verdict in verdicts)
 
     @property
     def score(self) -> float:
-        items = self.scheme.items if self.scheme and self.marking else []
-        marks = self.marks
-        return total_points(item.answer_key for item in items if marks[item.answer_key.name])
+        if (given := self.decided.get(TOTAL, Decision(None)).points) is not None:
+            return given
+        earned = round(sum(self.marks.values()), 9)
+        return round(earned * (1 - self.penalty / 100), 2) if self.penalty else earned
 
 
 @dataclass
@@ -103,7 +137,8 @@ def schemes_in(rows: Sequence[Row]) -> list[Scheme]:
 def table(rows: Sequence[Row]) -> str:
     """The text of grades.csv. It starts with the mark by which Excel knows UTF-8."""
     questions = [item.answer_key.name for scheme in schemes_in(rows) for item in scheme.items]
-    fixed = [*COLUMNS, "file", "feedback"]
+    is_homework = any(scheme.assignment for scheme in schemes_in(rows))
+    fixed = [*COLUMNS, "file", "feedback", *(["student_id"] if is_homework else [])]
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(
@@ -115,22 +150,18 @@ def table(rows: Sequence[Row]) -> str:
             row.student.id,
             row.student.name,
             row.scheme.name if row.scheme else "",
-            f"{row.score:g}" if marks else "",
+            f"{row.score:g}" if row.has_score else "",
             f"{row.scheme.max_score:g}" if row.scheme else "",
             row.status,
             row.note,
             "yes" if row.late else "",
             row.file,
             row.page,
+            *([row.student_id] if is_homework else []),
             *(f"{marks[name]:g}" if name in marks else "" for name in questions),
         ]
-        writer.writerow(map(_as_text, cells))
+        writer.writerow(map(as_text, cells))
     return "\N{BOM}" + text.getvalue()
-
-
-def _as_text(cell: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
 def about_the_machine(marking: Marking, notebook: Notebook) -> list[str]:

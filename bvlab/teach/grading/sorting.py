@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
+from bvlab.checks.seal import sealed_in
 from bvlab.course.runner.limits import Sizes
 from bvlab.course.runner.saved import Notebook, UnreadableError, parse
 from bvlab.teach.exercises.sets import recognise
@@ -12,6 +13,7 @@ from bvlab.teach.grading.schemes import Outline
 from bvlab.teach.grading.submissions import File, contents
 
 MAX_REASONS = 5
+OTHER_ASSIGNMENT = "was handed out for another assignment."
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,8 @@ def sort(
 
 
 def _code(work: Work) -> list[str]:
+    if work.notebook and work.outline and work.outline.assignment:
+        return work.notebook.sources  # its prose earns marks too
     return work.notebook.code if work.notebook else []
 
 
@@ -73,13 +77,28 @@ def _examine(files: Sequence[File], sets: Sequence[Outline], sizes: Sizes) -> It
                 yield _unreadable(member, error)
                 continue
             name = _name(member)
-            if outline := recognise(notebook.sources, sets):
+            if note := _from_elsewhere(notebook, sets[0].assignment):
+                yield Work(None, name, status="wrong notebook", note=f"{name} {note}")
+            elif outline := recognise(notebook.sources, sets):
                 yield Work(outline, name, notebook, note=_lacking(notebook.code, outline))
             else:
                 is_lesson = any("checkin(" in source for source in notebook.code)
                 what = "is a lesson" if is_lesson else "answers no set of this course"
-                note = f"{name} {what}. Hand in the notebook from exercises/."
+                wanted = "of this homework" if sets[0].assignment else "from exercises/"
+                note = f"{name} {what}. Hand in the notebook {wanted}."
                 yield Work(None, name, status="wrong notebook", note=note)
+
+
+def _from_elsewhere(notebook: Notebook, assignment: str) -> str:
+    """Why a notebook is not the homework, or the practice, that is being graded."""
+    sealed = sealed_in("\n".join(notebook.sources))
+    if "set" not in sealed or sealed.get("assignment", "") == assignment:
+        return ""
+    if not assignment:
+        return "is homework. Grade it with --assignment."
+    return (
+        OTHER_ASSIGNMENT if "assignment" in sealed else "is a practice set, and not the homework."
+    )
 
 
 def _lacking(code: list[str], outline: Outline) -> str:

@@ -2,10 +2,12 @@
 
 import itertools
 import posixpath
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from bvlab.checks.judging import Verdict
 from bvlab.course import records
@@ -13,14 +15,17 @@ from bvlab.course.runner.execution import Marking
 from bvlab.teach.delivery import deliver
 
 _MANIFEST = ".bvlab/written.json"
+_HISTORY = ".bvlab/history.json"
 
 
 class Store:
-    """Everything of its own is in a hidden folder. Deleting that only costs the time to regrade."""
+    """Everything of its own is in a hidden folder. What people decided is not: see ``marks``."""
 
     def __init__(self, out: Path) -> None:
         self.out, self._markings = out, out / ".bvlab" / "markings"
         self._written = records.files_in(out / _MANIFEST)
+        self.history: dict[str, dict[str, Any]] = defaultdict(dict, records.read(out / _HISTORY))
+        """What earlier runs saw and entered, by topic. It is saved with this run's files."""
         self._markings.mkdir(parents=True, exist_ok=True)
 
     def recall(self, key: str) -> Marking | None:
@@ -67,6 +72,7 @@ class Store:
                 yield f"{earlier}/{name}", content
             if name not in new:
                 yield name, None
+        yield _HISTORY, records.encode(**self.history)
         yield _MANIFEST, records.encode(files=new)
 
 

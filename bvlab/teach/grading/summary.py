@@ -47,7 +47,9 @@ class Summary:
     """The hardest question comes first."""
 
     scheme: Scheme
+    count: int
     scores: list[float]
+    """Of those of the ``count`` students who await no marker."""
     questions: list[Difficulty]
 
     @property
@@ -62,10 +64,12 @@ class Summary:
 def summarise(scheme: Scheme, rows: Sequence[Row]) -> Summary | None:
     """The summary of the rows that have a score on this set, if any has."""
     graded = [(row, row.marking) for row in rows if row.scheme is scheme and row.marking]
-    if not graded:
+    if not (graded and scheme.judged):
         return None
     questions = []
     for number, item in enumerate(scheme.items, 1):
+        if item.rubric:
+            continue
         counts: Counter[str] = Counter()
         told = defaultdict(list)
         for row, marking in graded:
@@ -78,7 +82,7 @@ def summarise(scheme: Scheme, rows: Sequence[Row]) -> Summary | None:
         messages = sorted(told.items(), key=lambda pair: -len(pair[1]))
         questions.append(Difficulty(number, item, counts, messages))
     questions.sort(key=lambda question: question.counts["correct"])
-    return Summary(scheme, [row.score for row, _ in graded], questions)
+    return Summary(scheme, len(graded), [r.score for r, _ in graded if r.has_score], questions)
 
 
 @matplotlib.rc_context(MATPLOTLIB)
@@ -106,7 +110,7 @@ def questions(summary: Summary) -> str:
     left = np.zeros(len(places))
     for outcome, look in zip(OUTCOMES, LOOKS, strict=True):
         counts = np.array([question.counts[outcome] for question in summary.questions])
-        shares = 100 * counts / len(summary.scores)
+        shares = 100 * counts / summary.count
         ax.barh(places, shares, 0.7, left, ec="white", label=outcome.capitalize(), **look)
         left += shares
     titles = [f"{q.number}. {q.item.title.replace('`', '')}" for q in summary.questions]
