@@ -17,7 +17,7 @@ def mse(y, predictions):
 # %% [markdown]
 # ## A memoriser by hand
 #
-# A memoriser is trained on three points $(x, y)$: (1, 2), (4, 7) and (9, 3). The test set has three more: (2, 3), (5, 4) and (7, 5).
+# A memoriser is trained on three points $(x, y)$: {{train: (1, 2), (4, 7) and (9, 3)}}. The test set has three more: {{test: (2, 3), (5, 4) and (7, 5)}}.
 #
 # What is its test MSE? Give two decimals, or write the calculation in Python.
 
@@ -25,20 +25,44 @@ def mse(y, predictions):
 memoriser_test_mse = ((3 - 2) ** 2 + (4 - 7) ** 2 + (5 - 3) ** 2) / 3
 
 # %%
+def six_points(x, y, x_test, y_test):
+    x, y, x_test, y_test = np.array([x, y, x_test, y_test])
+    nearest = abs(x - x_test[:, None]).argmin(axis=1)
+    residuals = y_test - y[nearest]
+    rss, size, along_x = np.sum(residuals**2), np.mean(abs(residuals)), mse(x_test, x[nearest])
+    mistakes = {
+        "That is its training MSE. The test points are not among those that it stored.": 0,
+        "That is the RSS. Average over the three test points.": rss,
+        "That is the RMSE. Leave out the square root.": np.sqrt(rss / 3),
+        "You averaged over all six points. Test MSE uses only the test points.": rss / 6,
+    }
+    if size == along_x:
+        mistakes["Square the residuals, and use y for them. The distance in x only picks the neighbour."] = size
+    else:
+        mistakes["That is the average size of the residuals. Square each one."] = size
+        mistakes["You squared the distances in x. Those only pick the neighbour: a residual is a difference in y."] = along_x
+    train, test = ([f"({a}, {b})" for a, b in zip(*points)] for points in [(x, y), (x_test, y_test)])
+    return key.Variant(rss / 3, mistakes, train=train, test=test, nearest=x[nearest], predictions=y[nearest], residuals=residuals, rss=rss, mse=round(rss / 3, 2))
+
+
+def any_six_points(rng):
+    x, x_test = np.sort(rng.choice(np.arange(1, 16), size=(2, 3), replace=False))
+    distances = abs(x - x_test[:, None])
+    closest, second, _ = np.sort(distances).T
+    if any(closest == second) or len(set(distances.argmin(axis=1))) == 1:
+        return None
+    drawn = six_points(x, rng.choice(np.arange(1, 13), size=3, replace=False), x_test, rng.integers(1, 13, size=3))
+    return drawn if drawn.answer > 2 else None  # Above 2, two decimals are well within the tolerance.
+
+
 key.number(
     "memoriser_test_mse", memoriser_test_mse, points=1, reteach="A model that memorises",
     hints=["For each test point, find the training point with the nearest x.", "That training point's y is the prediction. Square the three residuals, and average."],
-    mistakes={
-        "That is its training MSE. The test points are not among those that it stored.": 0,
-        "That is the RSS. Average over the three test points.": 14,
-        "That is the RMSE. Leave out the square root.": np.sqrt(14 / 3),
-        "Square the residuals, and use y for them. The distance in x only picks the neighbour.": 2,
-        "You averaged over all six points. Test MSE uses only the test points.": 14 / 6,
-    },
+    mistakes=six_points([1, 4, 9], [2, 7, 3], [2, 5, 7], [3, 4, 5]).mistakes, variant=any_six_points,
 )
 
 # %% [markdown]
-# The nearest training $x$ are 1, 4 and 9, so the predictions are 2, 7 and 3. The residuals are 1, −3 and 2, and the test MSE is 14/3 = 4.67. The training MSE of zero gave no hint of that.
+# The nearest training $x$ are {{nearest: 1, 4 and 9}}, so the predictions are {{predictions: 2, 7 and 3}}. The residuals are {{residuals: 1, −3 and 2}}, and the test MSE is {{rss: 14}}/3 = {{mse: 4.67}}. The training MSE of zero gave no hint of that.
 
 # %% [markdown]
 # ## Split and score
@@ -68,7 +92,7 @@ def with_parts(X, y, train, test):
 
 
 key.code(
-    "holdout_scores", holdout_scores, points=2, reteach="Splitting a table", inputs=shuffled_table,
+    "holdout_scores", holdout_scores, points=2, reteach="Splitting a table", inputs=shuffled_table, partial=True,
     example=lambda rng: (np.arange(5.0)[:, None], 1.0 * rng.integers(0, 7, size=5), rng.permutation(5), 2),
     parts=["The training MSE scores the one fit on the rows that it was fitted to.", "The test MSE scores that same fit on the rows `rows[:n_test]`."],
     hints=["Cut `rows` in two with slices: `rows[:n_test]`, and the rest.", "`X[train]` and `y[train]` pick the training rows. Fit once, on those.", "Use that one fit to predict both parts."],
@@ -111,6 +135,7 @@ def at_whole_numbers(rng):
 
 key.code(
     "memorise", memorise, points=2, reteach="A model that memorises", inputs=[points_and_new_x, points_and_new_x, at_whole_numbers],
+    forbid=["sklearn", "scipy", "statsmodels"],
     example=lambda rng: (rng.permutation([1.0, 4, 9]), 10.0 * rng.permutation([1, 2, 3]), 1.0 * rng.choice(11, size=2, replace=False)),
     hints=["Start with one new value, x0. `np.abs(x_train - x0)` gives its distance to every training point.", "`np.argmin` gives the position of the smallest value. Look up that position in `y_train`."],
     mistakes={
@@ -129,26 +154,34 @@ key.code(
 # %% [markdown]
 # ## A steadier score
 #
-# You test one fit on 100 new rows. From one such test set to another, its test MSE has a standard deviation of 300. How many test rows do you need in all, to bring that down to 100?
+# You test one fit on {{rows: 100}} new rows. From one such test set to another, its test MSE has a standard deviation of {{sd: 300}}. How many test rows do you need in all, to bring that down to {{wanted: 100}}?
 
 # %% tags=["answer"]
 rows_needed = 100 * (300 / 100) ** 2
 
 # %%
+def steadier_by(factor, rows, wanted):
+    needed = rows * factor**2
+    mistakes = {
+        f"With {factor} times the rows, the standard deviation is divided by only √{factor}.": rows * factor,
+        f"The square root goes the other way: it is √m that must be multiplied by {factor}.": rows * np.sqrt(factor),
+        "That is the factor by which the test set must grow. How many rows is that?": factor**2,
+        "That is the number of extra rows. Give the total.": needed - rows,
+    }
+    if factor not in (2, 4):
+        mistakes["Four times the rows only halves the standard deviation."] = 4 * rows
+    return key.Variant(needed, mistakes, rows=rows, sd=factor * wanted, wanted=wanted, factor=factor, growth=factor**2, needed=needed)
+
+
 key.number(
     "rows_needed", rows_needed, points=1, reteach="How much one split varies",
-    hints=["A test MSE is an average of m squared residuals.", "The standard deviation of an average shrinks like 1/√m. You want it three times smaller."],
-    mistakes={
-        "Three times the rows divides the standard deviation by only √3.": 300,
-        "The square root goes the other way: it is √m that must grow three times.": 100 * np.sqrt(3),
-        "That is the factor by which the test set must grow. How many rows is that?": 9,
-        "Four times the rows only halves the standard deviation.": 400,
-        "That is the number of extra rows. Give the total.": 800,
-    },
+    hints=["A test MSE is an average of m squared residuals.", "The standard deviation of an average shrinks like 1/√m. How many times smaller do you want it?"],
+    mistakes=steadier_by(3, 100, 100).mistakes,
+    variant=lambda rng: steadier_by(rng.integers(2, 7), 10 * rng.integers(3, 26), rng.choice([15, 20, 25, 30, 40, 50, 60, 80, 100])),
 )
 
 # %% [markdown]
-# To divide the standard deviation by 3 you need $3^2 = 9$ times the rows, which is 900. Precision is expensive, so small differences between test scores often mean nothing.
+# To divide the standard deviation by {{factor: 3}} you need {{factor: 3}}² = {{growth: 9}} times the rows, which is {{needed: 900}}. Precision is expensive, so small differences between test scores often mean nothing.
 
 # %% [markdown]
 # ## Too good to be true
@@ -220,7 +253,7 @@ house_leaks = ["a", "c", "d"]
 
 # %%
 key.choice(
-    "house_leaks", house_leaks, points=2, reteach="Leakage",
+    "house_leaks", house_leaks, points=2, reteach="Leakage", partial=True,
     hints=["For each one, ask whether the model gets information that it would not have for a house listed tomorrow.", "Information can come through a row, through a column, or through a choice that you make."],
     wrong={
         "b": "A fixed change of units learns nothing from any row, so it cannot carry information from the test set.",
@@ -245,7 +278,7 @@ def errors_of_the_mean(n, noise_sd):
 
 # %%
 key.code(
-    "errors_of_the_mean", errors_of_the_mean, points=3, reteach="Training error is optimistic", rtol=0.04, n_cases=6,
+    "errors_of_the_mean", errors_of_the_mean, points=3, reteach="Training error is optimistic", rtol=0.04, n_cases=6, partial=True,
     inputs=[lambda rng, n=n: (n, rng.uniform(0.3, 4)) for n in (2, 3, 4, 6, 10, 25)],
     example=lambda rng: (int(rng.choice([2, 4])), rng.choice([1.0, 2])),
     parts=["The training MSE is the average squared distance of the n values from their own mean.", "The test MSE is the average squared distance of a new value from that mean."],
@@ -262,3 +295,39 @@ key.code(
 
 # %% [markdown]
 # The training mean misses the truth by an amount whose average square is $\sigma^2/n$. On new data that adds to the noise, giving $\sigma^2(1 + 1/n)$. On the training set the very same miss is a move *towards* the points, and is taken off, giving $\sigma^2(1 - 1/n)$. So training MSE is optimistic by $2\sigma^2/n$. With $n = 1$ you get the memoriser's 0 and $2\sigma^2$.
+
+# %% [markdown]
+# ## Marks from dice
+#
+# The cell below predicts students' exam marks from 40 features, each of which is the roll of a die. It fits least squares to 60 students, and tests it on 2,000 others. The baseline ignores the dice, and predicts the mean of the 60 training marks.
+#
+# In three or four sentences, and with your own numbers: how do the two models compare on each set of students, and why? What would you tell a colleague who saw only the training MSEs, and concluded that the dice help to predict marks?
+
+# %%
+dice_seed = 1
+
+# %%
+dice_rng = np.random.default_rng(dice_seed)
+dice, marks = dice_rng.integers(1, 7, size=(2060, 40)), dice_rng.normal(60, 10, size=2060)
+guessed_marks = {
+    "baseline": np.full(2060, marks[:60].mean()),
+    "least squares": LinearRegression().fit(dice[:60], marks[:60]).predict(dice),
+}
+
+for model_name, guessed in guessed_marks.items():
+    print(f"{model_name}: training MSE {mse(marks[:60], guessed[:60]):.0f}, test MSE {mse(marks[60:], guessed[60:]):.0f}")
+
+# %% [markdown] tags=["answer"]
+# Least squares has a much lower training MSE than the baseline, and a higher test MSE. Its 40 slopes were chosen to suit the 60 training marks, so scoring it on those same marks gives it credit for following their noise. The chance patterns that it found do not hold for new students, for whom they only add error. The colleague should judge by the test MSE, which gives no sign that the dice help: training MSE can be low even when there is nothing to learn.
+
+# %%
+key.written(
+    "marks_from_dice", reteach="Training error is optimistic",
+    hints=["Which model would you pick by training MSE, and which by test MSE?", "Which marks did least squares see when it chose its slopes? Will what it found there hold for other students?"],
+    rubric={
+        "Compares the two models on both training and test MSE, with numbers from the output": 1,
+        "Explains the two scores of least squares by what it learned from the training rows": 1,
+        "Tells the colleague which score to judge by, and what it says about the dice": 1,
+    },
+    variant=lambda rng: key.Variant(data={"dice_seed": int(rng.integers(10_000))}),
+)

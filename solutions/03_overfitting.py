@@ -20,11 +20,11 @@ def mse(y, predictions):
 #
 # | | degree | training MSE | test MSE |
 # |---|---|---|---|
-# | **a.** | 1 | 9.0 | 9.4 |
-# | **b.** | 3 | 4.1 | 5.6 |
-# | **c.** | 5 | 2.2 | 3.9 |
-# | **d.** | 8 | 1.7 | 4.4 |
-# | **e.** | 12 | 0.6 | 9.4 |
+# | **a.** | {{a: 1 | 9.0 | 9.4}} |
+# | **b.** | {{b: 3 | 4.1 | 5.6}} |
+# | **c.** | {{c: 5 | 2.2 | 3.9}} |
+# | **d.** | {{d: 8 | 1.7 | 4.4}} |
+# | **e.** | {{e: 12 | 0.6 | 9.4}} |
 #
 # Which of them does the table show to be overfitting? Choose all that apply, as a list such as `["a", "b"]`.
 
@@ -32,40 +32,74 @@ def mse(y, predictions):
 shown_to_overfit = ["d", "e"]
 
 # %%
+def table_of(degrees, train, test):
+    rows = dict(zip("abcde", zip(degrees, train, test)))
+    best, lowest, highest = degrees[np.argmin(test)], min(degrees), max(degrees)
+    wrong = {}
+    for letter, degree in zip(rows, degrees):
+        if degree == lowest:
+            wrong[letter] = f"Degree {degree} has a high test MSE, but more flexibility lowers it. That is the other kind of failure."
+        elif degree < best:
+            wrong[letter] = f"Degree {degree} has a gap, but does any simpler model in the table beat it on test data?"
+        elif degree == best:
+            wrong[letter] = f"Degree {degree} has a gap, as even the best model does. Does any simpler model in the table beat it on test data?"
+    return key.Variant(
+        [letter for letter in rows if letter not in wrong], wrong, best=best, ends=[lowest, highest],
+        above=sorted(d for d in degrees if d > best), below=sorted(d for d in degrees if d < best),
+        **{letter: "{} | {:.1f} | {:.1f}".format(*row) for letter, row in rows.items()},
+    )
+
+
+def any_table(rng):
+    def rising(low, high, size, step=1):
+        return np.sort(rng.choice(np.arange(low, high, step), size=size, replace=False))
+
+    # In tenths. Test MSE turns once and ends where it began, training MSE falls, and the gap widens.
+    turn, best = rng.integers(1, 4), rng.integers(25, 70)
+    ends = best + rng.integers(20, 60)
+    test = np.r_[ends, rising(best + 4, ends - 3, turn - 1, 4)[::-1], best, rising(best + 4, ends - 3, 3 - turn, 4), ends]
+    train = test[: turn + 1] - rising(2, best // 2, turn + 1)
+    train = np.r_[train, rising(3, train[-1] - 1, 4 - turn, 2)[::-1]]
+    order = rng.choice([1, -1])  # Or the last row would always be right.
+    degrees = np.cumsum([rng.integers(1, 3), *rng.integers(2, 5, size=4)])
+    return table_of(degrees[::order], train[::order] / 10, test[::order] / 10)
+
+
 key.choice(
-    "shown_to_overfit", shown_to_overfit, points=1, reteach="Reading the gap",
+    "shown_to_overfit", shown_to_overfit, points=1, reteach="Reading the gap", partial=True,
     hints=["Find the turn in the test column first.", "A model is shown to overfit when a less flexible one has a lower test MSE."],
-    wrong={
-        "a": "Degree 1 has a high test MSE, but more flexibility lowers it. That is the other kind of failure.",
-        "b": "Degree 3 has a gap, but does any simpler model in the table beat it on test data?",
-        "c": "Degree 5 has a gap, as even the best model does. Does any simpler model in the table beat it on test data?",
-    },
+    wrong=table_of([1, 3, 5, 8, 12], [9.0, 4.1, 2.2, 1.7, 0.6], [9.4, 5.6, 3.9, 4.4, 9.4]).mistakes, variant=any_table, shuffle=False,
 )
 
 # %% [markdown]
-# Degree 5 beats degrees 8 and 12 with less flexibility, so both overfit. Degrees 1 and 3 underfit. Degrees 1 and 12 have the same test MSE for opposite reasons, and need opposite remedies.
+# Degree {{best: 5}} has the lowest test MSE. It beats every higher degree in the table ({{above: 8 and 12}}) with less flexibility, which shows overfitting. Every lower degree ({{below: 1 and 3}}) underfits. Degrees {{ends: 1 and 12}} have the same test MSE for opposite reasons, and need opposite remedies.
 
 # %% [markdown]
 # ## A perfect training score
 #
-# A training set has 12 noisy points, all at different $x$. What is the lowest degree of polynomial that is sure to reach a training MSE of zero?
+# A training set has {{n: 12}} noisy points, all at different $x$. What is the lowest degree of polynomial that is sure to reach a training MSE of zero?
 
 # %% tags=["answer"]
 degree_through_all = 12 - 1
 
 # %%
+def through_all(n):
+    mistakes = {
+        "That works, but it is not the lowest. A line has degree 1, and passes through any two points.": n,
+        "A polynomial has one more coefficient than its degree, and not one fewer.": n + 1,
+        "Count the coefficients of that degree. You need one for each point.": n - 2,
+    }
+    return key.Variant(n - 1, mistakes, n=n, degree=n - 1)
+
+
 key.number(
-    "degree_through_all", degree_through_all, points=1, reteach="Three fits to one training set",
+    "degree_through_all", degree_through_all, points=1, reteach="Three fits to one training set", rtol=0,
     hints=["What degree do you need to pass through any two points? Any three?", "You need as many coefficients as points. Remember the constant term."],
-    mistakes={
-        "That works, but it is not the lowest. A line has degree 1, and passes through any two points.": 12,
-        "A polynomial has one more coefficient than its degree, and not one fewer.": 13,
-        "Count the coefficients of that degree. You need one for each point.": 10,
-    },
+    mistakes=through_all(12).mistakes, variant=lambda rng: through_all(rng.integers(6, 121)),
 )
 
 # %% [markdown]
-# Degree 11 has 12 coefficients, one for each point. It reaches zero whatever the $y$ are, even pure noise, so that score says nothing about how well it predicts.
+# Degree {{degree: 11}} has {{n: 12}} coefficients, one for each point. It reaches zero whatever the $y$ are, even pure noise, so that score says nothing about how well it predicts.
 
 # %% [markdown]
 # ## The training curve
@@ -182,7 +216,7 @@ raises_best_degree = ["a", "d", "e"]
 
 # %%
 key.choice(
-    "raises_best_degree", raises_best_degree, points=2, reteach="Data and noise move the turn",
+    "raises_best_degree", raises_best_degree, points=2, reteach="Data and noise move the turn", partial=True,
     hints=["A higher degree pays when there is more shape to find, or when the training set shows that shape more clearly.", "Which of the changes leaves every fit exactly as it was?"],
     wrong={
         "b": "More test points measure each fit's error more precisely. They do not change the fits.",
@@ -223,7 +257,7 @@ def parted_by(rule, summary=np.mean):
 
 
 key.code(
-    "inside_and_beyond", inside_and_beyond, points=2, reteach="Stay inside the training range", inputs=wider_test_set, n_cases=8,
+    "inside_and_beyond", inside_and_beyond, points=2, reteach="Stay inside the training range", inputs=wider_test_set, n_cases=8, partial=True,
     example=lambda rng: (np.array([4.0, 1]), np.array([4.0, 1]), rng.permutation([0.0, 2, rng.integers(3, 5), 5, 6]), 1.0 * rng.integers(0, 7, size=5), 1),
     also=[parted_by(lambda x, t: (t > x.min()) & (t < x.max()))],
     parts=["Inside means at or above `x.min()`, and also at or below `x.max()`.", "Beyond means all the other test points, on both sides together. No point is in both groups."],
@@ -275,3 +309,40 @@ key.code(
 
 # %% [markdown]
 # With $c = d + 1$ coefficients, training MSE averages $\sigma^2(1 - c/n)$ and test MSE $\sigma^2(1 + c/n)$. So the answer is the training MSE times $(n + c)/(n - c)$. Each coefficient makes the fit look better by $\sigma^2/n$, and makes it worse by the same amount. The gap is $2\sigma^2 c/n$, which is never zero, even for the best model. This holds for least squares, tested at the training $x$. Lesson 6 gives methods that work for any model.
+
+# %% [markdown]
+# ## The smallest gap
+#
+# The cell below fits five polynomials to 25 noisy points on a wave, and tests them on new readings at the same x. Each score is an average over 2,000 training sets.
+#
+# In three or four sentences, and with your own numbers: which degree would you use, and which degrees does your table show to be overfitting? What would you tell a colleague who says, "A gap means overfitting, so I always take the model with the smallest gap"?
+
+# %%
+gap_seed = 1
+
+# %%
+gap_rng = np.random.default_rng(gap_seed)
+gap_x = np.linspace(-1, 1, 25)
+gap_truth = np.sin(gap_rng.choice([3, 6, 9]) * gap_x + 1)
+gap_Y, gap_Y_new = gap_truth[:, None] + gap_rng.normal(0, gap_rng.uniform(0.3, 0.5), size=(2, 25, 2000))
+
+print("degree   training MSE   test MSE    gap")
+for gap_degree in [1, 4, 7, 10, 13]:
+    gap_fits = bv.Polynomial(gap_degree).fit(gap_x, gap_Y).predict(gap_x)  # a column per training set
+    on_training, on_test = mse(gap_Y, gap_fits), mse(gap_Y_new, gap_fits)
+    print(f"{gap_degree:6} {on_training:14.3f} {on_test:10.3f} {on_test - on_training:6.3f}")
+
+# %% [markdown] tags=["answer"]
+# I would use the degree with the lowest test MSE, which is 4, 7 or 10, depending on the wave. Every higher degree in the table overfits, because that less flexible model beats it on test data. The colleague's rule picks degree 1, which has the smallest gap but a far higher test MSE: it underfits, and so does badly on both sets. Training MSE is optimistic even for the best model, so a gap alone does not show overfitting.
+
+# %%
+key.written(
+    "the_smallest_gap", reteach="Reading the gap",
+    hints=["Which column says how well a model predicts new readings?", "Find the degree that the colleague's rule picks, and compare its test MSE with that of your own choice. Does your choice have a gap?"],
+    rubric={
+        "Chooses a degree, and quotes the score that decides it": 1,
+        "Names the degrees that overfit, and the comparison that shows it": 1,
+        "Judges the colleague's rule by the degree that it picks in this table": 1,
+    },
+    variant=lambda rng: key.Variant(data={"gap_seed": int(rng.integers(10_000))}),
+)

@@ -12,7 +12,7 @@ from bvlab.teach import key
 # %% [markdown]
 # ## Four fits by hand
 #
-# At one test point the truth is 5, and the noise has standard deviation 0.5. Suppose that there are only four possible training sets, all equally likely, and that their fits predict 2, 3, 3 and 4 there.
+# At one test point the truth is {{truth: 5}}, and the noise has standard deviation {{noise_sd: 0.5}}. Suppose that there are only four possible training sets, all equally likely, and that their fits predict {{predictions: 2, 3, 3 and 4}} there.
 #
 # What is the expected test MSE at this point? These four are all the cases, not a sample of them, so divide by 4 when you average.
 
@@ -20,24 +20,46 @@ from bvlab.teach import key
 four_fits_mse = (3 - 5) ** 2 + np.var([2, 3, 3, 4]) + 0.5**2
 
 # %%
+def four_fits(truth, noise_sd, predictions):
+    predictions = np.array(predictions)
+    average, variance, noise = predictions.mean(), predictions.var(), noise_sd**2
+    bias = average - truth
+    total = bias**2 + variance + noise
+    mistakes = {
+        "That is the MSE against f. A new observation brings one more term.": bias**2 + variance,
+        "You added the noise's standard deviation. The term is its variance.": bias**2 + variance + noise_sd,
+        "You added the size of the bias. It enters squared.": abs(bias) + variance + noise,
+        "You divided by 3 for the variance. These four are all the cases, so divide by 4.": total + variance / 3,
+        "You left out how much the four predictions differ from each other.": bias**2 + noise,
+        "You left out how far the average prediction is from the truth.": variance + noise,
+        "That is the bias² alone. There are two more terms.": bias**2,
+        "The mean squared miss already holds the variance, so you counted it twice.": total + variance,
+    }
+    if bias < 0:
+        mistakes["You added the bias with its sign. It enters squared."] = bias + variance + noise
+    return key.Variant(
+        total, mistakes, truth=truth, noise_sd=noise_sd, predictions=predictions, average=average, bias=bias, bias2=bias**2,
+        deviations=predictions - average, squares=4 * variance, variance=variance, noise=noise, total=total,
+        squared_misses=(predictions - truth) ** 2, against_f=bias**2 + variance,
+    )
+
+
+def any_four_fits(rng):
+    average, deviations = rng.integers(6, 16), rng.integers(-4, 5, size=3)
+    deviations = np.sort([*deviations, -deviations.sum()])  # The average is a whole number.
+    if not 0 < abs(deviations).max() <= 5:
+        return None
+    return four_fits(average + rng.choice([-1, 1]) * rng.integers(2, 6), rng.choice([0.5, 1.5, 2, 2.5, 3]), average + deviations)
+
+
 key.number(
     "four_fits_mse", four_fits_mse, points=1, reteach="Why the three parts add up",
     hints=["Find the average prediction first.", "You need three terms: the bias squared, the variance of the four predictions, and the variance of the noise."],
-    mistakes={
-        "That is the MSE against f. A new observation brings one more term.": 4.5,
-        "You added the noise's standard deviation. The term is its variance.": 5.0,
-        "You added the size of the bias. It enters squared.": 2.75,
-        "You added the bias with its sign. It enters squared.": -1.25,
-        "You divided by 3 for the variance. These four are all the cases, so divide by 4.": 4 + 2 / 3 + 0.25,
-        "You left out how much the four predictions differ from each other.": 4.25,
-        "You left out how far the average prediction is from the truth.": 0.75,
-        "That is the bias² alone. There are two more terms.": 4,
-        "The mean squared miss already holds the variance, so you counted it twice.": 5.25,
-    },
+    mistakes=four_fits(5, 0.5, [2, 3, 3, 4]).mistakes, variant=any_four_fits,
 )
 
 # %% [markdown]
-# The average prediction is 3, so the bias is −2 and bias² is 4. The predictions lie −1, 0, 0 and 1 from their average, so the variance is 2/4 = 0.5. The noise adds 0.5² = 0.25, for a total of 4.75. As a check, the squared misses 9, 4, 4 and 1 average 4.5, which is bias² + variance.
+# The average prediction is {{average: 3}}, so the bias is {{bias: −2}} and bias² is {{bias2: 4}}. The predictions lie {{deviations: −1, 0, 0 and 1}} from their average, so the variance is {{squares: 2}}/4 = {{variance: 0.5}}. The noise adds {{noise_sd: 0.5}}² = {{noise: 0.25}}, for a total of {{total: 4.75}}. As a check, the squared misses {{squared_misses: 9, 4, 4 and 1}} average {{against_f: 4.5}}, which is bias² + variance.
 
 # %% [markdown]
 # ## Bias² from a table
@@ -169,7 +191,7 @@ def many_sets(degree, sign):
 
 
 key.code(
-    "simulate_at", simulate_at, points=3, reteach="Three gaps at one point", must_use=["n_repeats"],
+    "simulate_at", simulate_at, points=3, reteach="Three gaps at one point", must_use=["n_repeats"], forbid=["bv.decompose"], partial=True,
     replay=[three_points, few_sets], inputs=[many_sets(1, 1), many_sets(2, -1), many_sets(3, 1)], exact=endless_run, rtol=0.2,
     also=[summarised(lambda p, f: (p.mean() - f, p.var(ddof=1)))],
     parts=[
@@ -327,3 +349,41 @@ key.code(
 
 # %% [markdown]
 # The bias becomes $(c - 1) f_0$ and the variance $c^2 v$. Setting the derivative of $(c - 1)^2 f_0^2 + c^2 v$ to zero gives $c = f_0^2 / (f_0^2 + v)$, which is below 1 whenever there is any variance. Near $c = 1$, bias² grows slowly from zero while the variance falls at once, so a little bias always pays. The catch is that the best $c$ depends on the unknown $f_0$. Lesson 8 takes this up.
+
+# %% [markdown]
+# ## Right on average
+#
+# The cell below fits a line and a polynomial of degree 12 to 1,000 training sets, and sums up their predictions at one test point. It does so with 15 points in each training set, and again with 600.
+#
+# In three or four sentences, and with your own numbers: with 15 points, does each model's error come mostly from bias² or from variance? What does more data do to those two terms? What would you tell a colleague who says, "A model that is right on average is always the better choice"?
+
+# %%
+crest_seed = 1
+
+# %%
+crest_rng = np.random.default_rng(crest_seed)
+crest = crest_rng.integers(20, 90) / 10  # the height of a sine wave, and also the noise's standard deviation
+
+print(f"The truth at the test point is {crest}.")
+print("points   degree   average prediction   sd of predictions   MSE against f")
+for crest_n in [15, 600]:
+    crest_x = np.linspace(0, 2 * np.pi, crest_n)
+    crest_Y = crest * np.sin(crest_x)[:, None] + crest_rng.normal(0, crest, size=(crest_n, 1000))  # a column per training set
+    for crest_degree in [1, 12]:
+        at_crest = bv.Polynomial(crest_degree).fit(crest_x, crest_Y).predict([np.pi / 2])
+        print(f"{crest_n:6} {crest_degree:8} {at_crest.mean():20.2f} {at_crest.std():19.2f} {np.mean((at_crest - crest) ** 2):15.2f}")
+
+# %% [markdown] tags=["answer"]
+# With 15 points, the line's average prediction is less than half the truth and that miss is larger than its spread, so its error is mostly bias², while degree 12 averages close to the truth and its error is nearly all variance. With 600 points both variances are far smaller, but the line's average still misses by about half the truth: more data has not cured its bias. The colleague is wrong, because with 15 points the biased line has the lower MSE, and degree 12 wins only with 600. You get one fit and not the average of many, so what counts is the sum of bias² and variance.
+
+# %%
+key.written(
+    "right_on_average", reteach="What more data can and cannot cure",
+    hints=["Bias is the average prediction minus the truth, and variance is the square of the sd. Work out both for each row.", "Which model is nearer to the truth on average? Does it have the lower MSE at both sizes?"],
+    rubric={
+        "Names the larger term for each model at 15 points, with numbers from the output": 1,
+        "Says what more data does to the bias, and what it does to the variance": 1,
+        "Judges the colleague's claim by comparing the two models' MSEs": 1,
+    },
+    variant=lambda rng: key.Variant(data={"crest_seed": int(rng.integers(10_000))}),
+)

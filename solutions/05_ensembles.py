@@ -12,55 +12,88 @@ from bvlab.teach import key
 # %% [markdown]
 # ## One split by hand
 #
-# Five training points have $x$ = 1, 2, 3, 4, 5 and $y$ = 1, 2, 6, 7, 11. You fit a regression tree of depth 1. What does it predict at $x = 2.8$? Each candidate cut lies halfway between two neighbouring $x$.
+# Five training points have $x$ = 1, 2, 3, 4, 5 and $y$ = {{y: 1, 2, 6, 7, 11}}. You fit a regression tree of depth 1. What does it predict at $x = {{x0: 2.8}}$? Each candidate cut lies halfway between two neighbouring $x$.
 
 # %% tags=["answer"]
 stump_prediction = np.mean([6, 7, 11])
 
 # %%
+def one_split(y, x0):
+    x, y, cuts = np.arange(1, 6), np.array(y), [1.5, 2.5, 3.5, 4.5]
+    sums = [sum(np.sum((side - side.mean()) ** 2) for side in (y[x < cut], y[x > cut])) for cut in cuts]
+    with_x0 = {cut: (x < cut) == (x0 < cut) for cut in cuts}
+    best = cuts[np.argmin(sums)]
+    leaf = y[with_x0[best]]
+    mistakes = {
+        f"That is the mean of the other leaf. Check which side of the cut {x0} falls on.": y[~with_x0[best]].mean(),
+        "That is the y of the nearest point, which a deep tree would give. This tree has only two leaves.": y[abs(x - x0).argmin()],
+        "That is the mean of all five, before any split.": y.mean(),
+        **{f"You cut at {cut}. Another cut leaves a smaller sum of squared residuals.": y[with_x0[cut]].mean() for cut in cuts if cut != best},
+        "That is the cut. The question asks for the prediction.": best,
+    }
+    if len(leaf) > 2:
+        mistakes["That is the median of a leaf. A leaf predicts its mean."] = np.median(leaf)
+    # A wrong value that two mistakes give is proof of neither.
+    mistakes = {message: value for message, value in mistakes.items() if value == leaf.mean() or list(mistakes.values()).count(value) == 1}
+    side = "left" if x0 < best else "right"
+    return key.Variant(leaf.mean(), mistakes, y=", ".join(map(str, y)), x0=x0, sums=sums, cut=best, side=side, leaf=leaf, mean=leaf.mean())
+
+
+def any_split(rng):
+    y = rng.integers(1, 13, size=5) + rng.integers(0, 9)
+    y[0] += -y[:3].sum() % 3  # Every mean of three is a whole number.
+    y[4] += -y[2:].sum() % 3
+    drawn = one_split(y, (10 * rng.integers(2, 5) + rng.choice([-3, -2, -1, 1, 2, 3])) / 10)
+    lowest, second, _, highest = sorted(drawn.values["sums"])
+    return drawn if len(set(y)) == 5 and second - lowest >= 2 and highest < 100 else None
+
+
 key.number(
     "stump_prediction", stump_prediction, points=1, reteach="Regression trees",
-    hints=["There are four possible cuts. For each, find the mean on both sides.", "Add up the squared residuals on both sides, and keep the cut with the smallest total.", "Which side of that cut is 2.8 on? The tree predicts that side's mean."],
-    mistakes={
-        "That is the mean of the other leaf. Check which side of the cut 2.8 falls on.": 1.5,
-        "That is the y of the nearest point, which a deep tree would give. This tree has only two leaves.": 6,
-        "That is the mean of all five, before any split.": 5.4,
-        "You cut at 3.5. Another cut leaves a smaller sum of squared residuals.": 3,
-        "You cut at 4.5. Another cut leaves a smaller sum of squared residuals.": 4,
-        "You cut at 1.5. Another cut leaves a smaller sum of squared residuals.": 6.5,
-        "That is the median of a leaf. A leaf predicts its mean.": 7,
-        "That is the cut. The question asks for the prediction.": 2.5,
-    },
+    hints=["There are four possible cuts. For each, find the mean on both sides.", "Add up the squared residuals on both sides, and keep the cut with the smallest total.", "Which side of that cut is the new x on? The tree predicts that side's mean."],
+    mistakes=one_split([1, 2, 6, 7, 11], 2.8).mistakes, variant=any_split,
 )
 
 # %% [markdown]
-# The cuts at 1.5, 2.5, 3.5 and 4.5 leave sums of squared residuals of 41, 14.5, 22 and 26. So the tree cuts at 2.5. The point 2.8 falls on the right, where the mean of 6, 7 and 11 is 8.
+# The cuts at 1.5, 2.5, 3.5 and 4.5 leave sums of squared residuals of {{sums: 41, 14.5, 22 and 26}}. So the tree cuts at {{cut: 2.5}}. The point {{x0: 2.8}} falls on the {{side: right}}, where the mean of {{leaf: 6, 7 and 11}} is {{mean: 8}}.
 
 # %% [markdown]
 # ## The variance of ten trees
 #
-# At some test point, a tree grown on a bootstrap sample has variance 4. Two such trees from the same training set have correlation 0.3. What is the variance of the average of ten? Give two decimals.
+# At some test point, a tree grown on a bootstrap sample has variance {{v: 4}}. Two such trees from the same training set have correlation {{rho: 0.3}}. What is the variance of the average of ten? Give two decimals.
 
 # %% tags=["answer"]
 ten_trees_variance = 0.3 * 4 + (1 - 0.3) * 4 / 10
 
 # %%
+def ten_trees(v, rho):
+    shared, own = rho * v, (1 - rho) * v
+    total = shared + own / 10
+    mistakes = {
+        "That would hold for independent trees. These are correlated.": v / 10,
+        "That is the floor, which only endlessly many trees reach.": shared,
+        "That is the part that fades. Add the part that stays.": own / 10,
+        "That is the formula for two trees.": shared + own / 2,
+        "You divided the whole variance by B and added the floor, so the shared part is counted twice.": shared + v / 10,
+        "You swapped the parts. The share ρ stays, and the rest fades.": own + shared / 10,
+        f"The {v} is already a variance, so do not square it.": v * total,
+    }
+    return key.Variant(total, mistakes, v=v, rho=rho, shared=shared, own=own, total=total)
+
+
+def any_ten_trees(rng):
+    v, percent = rng.integers(2, 25), 5 * rng.integers(3, 16)
+    return ten_trees(v, percent / 100) if v * percent % 10 == 0 else None  # Two decimals are then exact.
+
+
 key.number(
     "ten_trees_variance", ten_trees_variance, points=1, reteach="What averaging can do",
-    hints=["Split the variance of 4 into a shared part and a part that is each tree's own.", "Only the part that is not shared is divided by B."],
-    mistakes={
-        "That would hold for independent trees. These are correlated.": 0.4,
-        "That is the floor, which only endlessly many trees reach.": 1.2,
-        "That is the part that fades. Add the part that stays.": 0.28,
-        "That is the formula for two trees.": 2.6,
-        "You divided the whole variance by B and added the floor, so the shared part is counted twice.": 1.6,
-        "You swapped the parts. The share ρ stays, and the rest fades.": 2.92,
-        "The 4 is already a variance, so do not square it.": 5.92,
-    },
+    hints=["Split one tree's variance into a shared part and a part that is each tree's own.", "Only the part that is not shared is divided by B."],
+    mistakes=ten_trees(4, 0.3).mistakes, variant=any_ten_trees,
 )
 
 # %% [markdown]
-# The shared part, $\rho v = 1.2$, stays. The other 2.8 is divided by ten, for a total of 1.48. Ten trees have already removed nine tenths of what can be removed.
+# The shared part, $\rho v$ = {{shared: 1.2}}, stays. The other {{own: 2.8}} is divided by ten, for a total of {{total: 1.48}}. Ten trees have already removed nine tenths of what can be removed.
 
 # %% [markdown]
 # ## Measure the correlation
@@ -255,11 +288,11 @@ key.code(
 # %% [markdown]
 # ## Which change could do harm?
 #
-# You have a random forest of 200 trees and a boosted model of 200 stages, both fitted to a table with 30 features. Which of these changes could *raise* the expected test MSE? Choose all that apply, as a list such as `["a", "b"]`.
+# You have a random forest of {{size: 200}} trees and a boosted model of {{size: 200}} stages, both fitted to a table with 30 features. Which of these changes could *raise* the expected test MSE? Choose all that apply, as a list such as `["a", "b"]`.
 #
-# **a.** Growing the forest to 2,000 trees.
+# **a.** {{change: Growing}} the forest to {{trees: 2,000}} trees.
 #
-# **b.** Running the boosting for 2,000 stages.
+# **b.** Running the boosting for {{stages: 2,000}} stages.
 #
 # **c.** Lowering the forest's features per split from 10 to 1.
 #
@@ -269,17 +302,26 @@ key.code(
 harmful_changes = ["b", "c"]
 
 # %%
+def resized(size, trees, stages):
+    wrong = {"d": f"Two forests of {size} trees, averaged, are one forest of {2 * size:,}."}
+    if trees > size:
+        wrong["a"] = "More trees leave the bias alone, and shrink the part of the variance that they do not share."
+        change, rest = "Growing", "The other two changes only raise $B$."
+    else:
+        change, rest = "Shrinking", "Fewer trees leave more of the variance that they do not share. A second forest only raises $B$."
+    right = [letter for letter in "abcd" if letter not in wrong]
+    return key.Variant(right, wrong, size=size, change=change, trees=f"{trees:,}", stages=f"{stages:,}", rest=rest)
+
+
 key.choice(
-    "harmful_changes", harmful_changes, points=2, reteach="Random forests",
+    "harmful_changes", harmful_changes, points=2, reteach="Random forests", partial=True,
     hints=["For each change, ask what happens to bias² and what happens to variance.", "A change is safe if it leaves the average fit alone and can only lower the variance."],
-    wrong={
-        "a": "More trees leave the bias alone, and shrink the part of the variance that they do not share.",
-        "d": "Two forests of 200 trees, averaged, are one forest of 400.",
-    },
+    wrong=resized(200, 2000, 2000).mistakes,
+    variant=lambda rng: resized(100 * rng.integers(1, 5), rng.choice([3, 5, 10, 1000, 2000, 5000]), rng.choice([1000, 2000, 5000])),
 )
 
 # %% [markdown]
-# More stages can add more variance than they remove bias². Fewer features per split can add more bias² than they remove variance. The other two changes only raise $B$.
+# More stages can add more variance than they remove bias². Fewer features per split can add more bias² than they remove variance. {{rest: The other two changes only raise $B$.}}
 
 # %% [markdown]
 # ## Is a bigger forest worth it?
@@ -316,3 +358,43 @@ key.code(
 
 # %% [markdown]
 # With $V_B = \rho v + (1 - \rho)v/B$, the product $B\,V_B$ is a straight line in $B$ whose slope is the floor $\rho v$. Two points fix a line. If the floor is close to what you already have, more trees are wasted: to do better you need more data, or trees that disagree more.
+
+# %% [markdown]
+# ## Ten times the trees
+#
+# The cell below fits bagged deep trees and boosted shallow trees to the same 200 noisy points, each with 1, 10 and 100 trees. It tests them on 2,000 new points.
+#
+# In three or four sentences, and with your own numbers: what happens to each method's test MSE from 10 trees to 100? Explain both results in terms of bias and variance. What would you tell a colleague who says, "More trees make a more complex model, so any ensemble overfits if you add enough of them"?
+
+# %%
+grove_seed = 1
+
+# %%
+from sklearn.ensemble import BaggingRegressor, GradientBoostingRegressor
+
+grove_rng = np.random.default_rng(grove_seed)
+grove_X = grove_rng.uniform(0, 6, size=(2200, 1))
+grove_y = 5 * np.sin(grove_X[:, 0]) + grove_rng.normal(0, 3, size=2200)
+
+for n_trees in [1, 10, 100]:
+    ensembles = {
+        "bagging": BaggingRegressor(n_estimators=n_trees, random_state=grove_seed),
+        "boosting": GradientBoostingRegressor(n_estimators=n_trees, max_depth=3, learning_rate=0.25),
+    }
+    grove_misses = {name: grove_y[200:] - one.fit(grove_X[:200], grove_y[:200]).predict(grove_X[200:]) for name, one in ensembles.items()}
+    print(f"test MSE with n_estimators={n_trees}:", ", ".join(f"{name} {np.mean(misses**2):.1f}" for name, misses in grove_misses.items()))
+
+# %% [markdown] tags=["answer"]
+# From 10 trees to 100, bagging's test MSE stays about level or falls a little, while boosting's clearly rises. Bagging averages trees that are all grown in the same way, so more of them leave the bias alone and remove only the variance that they do not share, most of which has gone by 10. Each boosted tree is fitted to the residuals of those before it, which lowers the bias at first, but later trees mostly follow the noise and add variance. So the colleague is right about boosting, which must be stopped in time, and wrong about bagging, whose error levels off at a floor.
+
+# %%
+key.written(
+    "ten_times_the_trees", reteach="Boosting",
+    hints=["For each method, compare the step from 1 tree to 10 with the step from 10 to 100.", "What is a new tree fitted to in bagging, and what in boosting? Is it averaged with the others, or added to them?"],
+    rubric={
+        "Compares the two methods from 10 trees to 100, with numbers from the output": 1,
+        "Explains both results by what an extra tree does to bias or variance": 1,
+        "Judges the colleague's claim for each of the two methods": 1,
+    },
+    variant=lambda rng: key.Variant(data={"grove_seed": int(rng.integers(10_000))}),
+)

@@ -11,26 +11,40 @@ from bvlab.teach import key
 # %% [markdown]
 # ## Leave one out by hand
 #
-# A model ignores $x$ and predicts the mean of its training $y$. The table has three rows, with $y$ = 1, 2 and 6. What is the leave-one-out score, as an MSE?
+# A model ignores $x$ and predicts the mean of its training $y$. The table has three rows, with $y$ = {{y: 1, 2 and 6}}. What is the leave-one-out score, as an MSE?
 
 # %% tags=["answer"]
 loo_of_the_mean = np.mean([(1 - 4) ** 2, (2 - 3.5) ** 2, (6 - 1.5) ** 2])
 
 # %%
+def three_rows(y):
+    y = np.array(y)
+    predictions = (y.sum() - y) / 2
+    residuals = y - predictions
+    score = np.mean(residuals**2)
+    mistakes = {
+        "That is the training MSE. Each row must be predicted by the mean of the other two.": y.var(),
+        "You added the three squared residuals. Average them.": 3 * score,
+        "That is the mean absolute residual. Square each one.": np.mean(abs(residuals)),
+        "That is the square root of the score. Give the MSE.": np.sqrt(score),
+        "That is the sample variance of y. If you used the shortcut, the factor 1 − h goes inside the square.": y.var(ddof=1),
+    }
+    return key.Variant(score, mistakes, y=y, predictions=predictions, residuals=residuals, score=score, ordinary=y - y.mean())
+
+
+def any_three_rows(rng):
+    y = np.sort(rng.choice(np.arange(1, 21), size=3, replace=False))
+    return three_rows(y) if np.ptp(y) <= 15 else None  # The score is always a multiple of 0.5.
+
+
 key.number(
     "loo_of_the_mean", loo_of_the_mean, points=1, reteach="Leave-one-out, and a shortcut",
     hints=["There are three rounds. In each, the prediction is the mean of the other two rows.", "Square the three held-out residuals, and average them."],
-    mistakes={
-        "That is the training MSE. Each row must be predicted by the mean of the other two.": 14 / 3,
-        "You added the three squared residuals. Average them.": 31.5,
-        "That is the mean absolute residual. Square each one.": 3,
-        "That is the square root of the score. Give the MSE.": 10.5**0.5,
-        "That is the sample variance of y. If you used the shortcut, the factor 1 − h goes inside the square.": 7,
-    },
+    mistakes=three_rows([1, 2, 6]).mistakes, variant=any_three_rows,
 )
 
 # %% [markdown]
-# The predictions are 4, 3.5 and 1.5, so the residuals are −3, −1.5 and 4.5, and their squares average 10.5. The shortcut agrees. The mean gives each row the weight $h = 1/3$, so the ordinary residuals −2, −1 and 3 are each divided by 2/3.
+# The predictions are {{predictions: 4, 3.5 and 1.5}}, so the residuals are {{residuals: −3, −1.5 and 4.5}}, and their squares average {{score: 10.5}}. The shortcut agrees. The mean gives each row the weight $h = 1/3$, so the ordinary residuals {{ordinary: −2, −1 and 3}} are each divided by 2/3.
 
 # %% [markdown]
 # ## Write cross-validation
@@ -241,32 +255,64 @@ key.code(
 # %% [markdown]
 # ## Read a learning curve
 #
-# You are fitting a polynomial of fixed degree. With 500 rows, training MSE is 4.0 and the CV score is 4.3. With 2,000 rows they are 4.1 and 4.2. You need an MSE of 3. What do these numbers show?
+# You are fitting {{model: a polynomial of fixed degree}}. With {{few: 500}} rows, training MSE is {{train: 4.0}} and the CV score is {{cv: 4.3}}. With {{more: 2,000}} rows they are {{later: 4.1 and 4.2}}. You need an MSE of {{goal: 3}}. What do these numbers show?
 #
-# **a.** With 20,000 rows, the CV score should reach 3.
+# **a.** With {{most: 20,000}} rows, the CV score should reach {{goal: 3}}.
 #
-# **b.** The model overfits, so a lower degree should reach 3.
+# **b.** The model overfits, so a lower degree should reach {{goal: 3}}.
 #
-# **c.** More rows will not reach 3, but a higher degree might.
+# **c.** More rows will not reach {{goal: 3}}, but a higher degree might.
 #
-# **d.** The noise variance is about 4.15, so no model can reach 3.
+# **d.** The noise variance is about {{noise: 4.15}}, so no model can reach {{goal: 3}}.
 
 # %% tags=["answer"]
 curve_reading = "c"
 
 # %%
+def two_sizes(rows, train, cv, goal, model="a polynomial of fixed degree"):
+    level = (train[1] + cv[1]) / 2
+    if goal < level:
+        right, noise = "c", level
+        wrong = {
+            "a": "The CV score comes down to meet the training MSE, which is rising. Where will they meet?",
+            "b": f"Even the training MSE is above {goal:g}, and a lower degree can only raise it.",
+            "d": "The curves meet at bias² plus noise. Nothing here says how that level divides between the two.",
+        }
+        verdict = "More rows cannot take you below that. If much of it is bias², a more flexible model will help. The only way to find out is to try one."
+    else:
+        right, noise = "a", cv[1]
+        wrong = {
+            "b": "A gap does not show that a lower degree would do better. It might add more bias² than it removes variance.",
+            "c": "The gap is still closing, and the CV score is still falling. Where will the curves meet?",
+            "d": "That CV score holds variance as well as noise, and more rows will lower it.",
+        }
+        verdict = "That is below what you need. Twice the rows halved the gap, so ten times as many again should close nearly all of it."
+    return key.Variant(
+        right, wrong, model=model, few=f"{rows[0]:,}", more=f"{rows[1]:,}", most=10 * rows[1], train=f"{train[0]:.1f}", cv=f"{cv[0]:.1f}",
+        later=f"{train[1]:.1f} and {cv[1]:.1f}", goal=goal, noise=noise, level=level, verdict=verdict,
+    )
+
+
+def any_two_sizes(rng):
+    level, few = rng.integers(30, 96), rng.choice([500, 800, 1000, 1500, 2000])  # Errors are in tenths.
+    wide = round(level * rng.uniform(0.15, 0.2))
+    half_gap = rng.choice([wide, wide, wide, rng.integers(1, 3)])
+    # The goal is either halfway from the level up to the CV score, or well below the training MSE.
+    in_reach = half_gap == wide and rng.random() < 2 / 3
+    goal = level + half_gap // 2 if in_reach else round((level - 2 * half_gap) * rng.uniform(0.7, 0.85))
+    gaps = half_gap * np.array([2, 1])
+    # With one feature, a polynomial would not have so wide a gap on so many rows.
+    return two_sizes([few, 2 * few], (level - gaps) / 10, (level + gaps) / 10, goal / 10, "a polynomial of fixed degree in several features")
+
+
 key.choice(
     "curve_reading", curve_reading, points=1, reteach="Learning curves: will more data help?",
     hints=["Where will the two curves meet?", "Which two of the three terms make up the level at which they meet?"],
-    wrong={
-        "a": "The CV score comes down to meet the training MSE, which is rising. Where will they meet?",
-        "b": "The gap between the curves is tiny, so there is little variance to remove.",
-        "d": "The curves meet at bias² plus noise. Nothing here says how that level divides between the two.",
-    },
+    wrong=two_sizes([500, 2000], [4.0, 4.1], [4.3, 4.2], 3).mistakes, variant=any_two_sizes,
 )
 
 # %% [markdown]
-# The curves will meet near 4.15, which is bias² plus noise. If much of that is bias², a more flexible model will help. The only way to find out is to try one.
+# The curves will meet near {{level: 4.15}}, which is bias² plus noise. {{verdict: More rows cannot take you below that. If much of it is bias², a more flexible model will help. The only way to find out is to try one.}}
 
 # %% [markdown]
 # ## How lucky is the winner?
@@ -313,3 +359,46 @@ key.code(
 
 # %% [markdown]
 # With 100 candidates and 10 rows, the winner scores about 0.23, though its true error is 1 like all the rest. More rows shrink the optimism, and more candidates enlarge it. Real candidates make similar errors on the same rows, so they behave like a smaller number of independent ones. That is why the lesson's ten degrees did far less harm.
+
+# %% [markdown]
+# ## The best of a hundred sensors
+#
+# Several sensors measure the same signal, each with noise of its own. The cell below uses 20 rows to fit a line from each sensor to a target, and keeps the sensor with the lowest leave-one-out score. It then tests that line on 200 new rows. Each number is an average over 200 such tables.
+#
+# In three or four sentences, and with your own numbers: what happens to the winner's two scores as more sensors are tried, and why? A colleague tries 100 sensors and reports the winner's CV score, "because every row was held out". How should they estimate the winner's error?
+
+# %%
+sensor_seed = 1
+
+# %%
+def sensor_contest(n_sensors, rng):
+    """The winner's CV score and its test MSE, on one new table."""
+    signal = rng.normal(0, 10, size=220)
+    sensors, target = signal[:, None] + rng.normal(0, 10, size=(220, n_sensors)), signal + rng.normal(0, 5, size=220)
+    x, y = sensors[:20] - sensors[:20].mean(axis=0), target[:20] - target[:20].mean()
+    slopes, leverages = y @ x / np.sum(x**2, axis=0), 1 / 20 + x**2 / np.sum(x**2, axis=0)
+    scores = np.mean(((y[:, None] - slopes * x) / (1 - leverages)) ** 2, axis=0)  # the shortcut, for every sensor
+    winner = sensors[:, scores.argmin()]
+    line = np.polyfit(winner[:20], target[:20], 1)
+    return scores.min(), np.mean((target[20:] - np.polyval(line, winner[20:])) ** 2)
+
+
+sensor_rng = np.random.default_rng(sensor_seed)
+for sensors_tried in [1, 10, 100]:
+    winner_cv, winner_test = np.mean([sensor_contest(sensors_tried, sensor_rng) for _ in range(200)], axis=0)
+    print(f"best of {sensors_tried}: CV score {winner_cv:.1f}, test MSE {winner_test:.1f}")
+
+# %% [markdown] tags=["answer"]
+# With one sensor the CV score is near the test MSE, but with 100 it has fallen to less than half of the test MSE, which has changed little. The sensors are equally good, so the lowest score belongs to the one that was luckiest on these 20 rows, and the more that are tried, the luckier the winner. Each row was held out from the fitting but not from the choosing, so the colleague's score is far too low. They should score the winner on rows that took no part in the choice: a test set, or the outer folds of nested cross-validation.
+
+# %%
+key.written(
+    "best_of_a_hundred_sensors", reteach="The winner's score",
+    hints=["Read down each column of scores. Is the winner of 100 really a better sensor?", "Each row was held out when a line was fitted. Was it held out when the sensor was chosen?"],
+    rubric={
+        "Compares how the two scores change as more sensors are tried, with numbers from the output": 1,
+        "Explains the difference by how the winner was chosen": 1,
+        "Names a fair way to estimate the winner's error": 1,
+    },
+    variant=lambda rng: key.Variant(data={"sensor_seed": int(rng.integers(10_000))}),
+)
