@@ -11,28 +11,49 @@ from bvlab.teach import key
 # %% [markdown]
 # ## Three neighbours by hand
 #
-# The truth is $f(x) = x^2$, and the noise has standard deviation 0.6. Every training set has $x = -2, -1, 0, 1, 2$. What is the MSE against $f$ of kNN with $k = 3$, at $x_0 = 0$? Give three decimals.
+# The truth is {{truth: $f(x) = x^2$}}, and the noise has standard deviation {{sd: 0.6}}. Every training set has {{x: $x = -2, -1, 0, 1, 2$}}. What is the MSE against $f$ of kNN with $k = 3$, at $x_0 = 0$? Give three decimals.
 
 # %% tags=["answer"]
 three_neighbours_mse = np.mean([1, 0, 1]) ** 2 + 0.6**2 / 3
 
 # %%
+def on_a_parabola(c, spacing, sd):
+    height = c * spacing**2
+    bias, variance = 2 * height / 3, sd**2 / 3
+    mistakes = {
+        "That is the expected test MSE. Against f there is no noise term.": bias**2 + variance + sd**2,
+        "That is bias² alone. The three noises add some variance.": bias**2,
+        "That is the variance alone. The truth is not the same at all three neighbours.": variance,
+        "You added the bias itself. It enters squared.": bias + variance,
+        "You used the variance of one noise. The prediction averages three.": bias**2 + sd**2,
+        "You divided the standard deviation by k. Divide the variance.": bias**2 + sd / 3,
+        "The variance of a mean of k noises is σ² / k, not σ² / k².": bias**2 + sd**2 / 9,
+    }
+    factor = {1: "", -1: "-"}.get(c, f"{c:g}")
+    x = ", ".join(f"{spacing * step:g}" for step in range(-2, 3))
+    return key.Variant(
+        bias**2 + variance, mistakes, truth=f"$f(x) = {factor}x^2$", sd=sd, x=f"$x = {x}$",
+        neighbours=[-spacing, 0, spacing], heights=[height, 0, height], bias=f"${2 * height:+g}/3$",
+        effect="a trough gets filled in" if c > 0 else "a peak gets trimmed",
+        bias2=f"{bias**2:.4f}", noise=sd**2, variance=f"{variance:.4f}", total=f"{bias**2 + variance:.3f}",
+    )
+
+
+def any_parabola(rng):
+    c, spacing = [(0.5, 1), (1, 1), (2, 1), (2.5, 1), (3, 1), (2, 0.5), (4, 0.5), (8, 0.5), (0.25, 2), (0.5, 2), (0.2, 3)][rng.integers(11)]
+    sd = rng.integers(3, 25) / 10
+    both_terms_matter = 0.5 < sd / (c * spacing**2) < 2.5
+    return on_a_parabola(rng.choice([-1, 1]) * c, spacing, sd) if both_terms_matter else None
+
+
 key.number(
     "three_neighbours_mse", three_neighbours_mse, points=1, reteach="Nearest neighbours", atol=0.003,
     hints=["Which three points are nearest to 0, and what is the truth at each?", "The average prediction is the mean of those three true values. The variance is that of a mean of three noises."],
-    mistakes={
-        "That is the expected test MSE. Against f there is no noise term.": 4 / 9 + 0.12 + 0.36,
-        "That is bias² alone. The three noises add some variance.": 4 / 9,
-        "That is the variance alone. The truth is not the same at all three neighbours.": 0.12,
-        "You added the bias itself. It enters squared.": 2 / 3 + 0.12,
-        "You used the variance of one noise. The prediction averages three.": 4 / 9 + 0.36,
-        "You divided the standard deviation by k. Divide the variance.": 4 / 9 + 0.2,
-        "The variance of a mean of k noises is σ² / k, not σ² / k².": 4 / 9 + 0.04,
-    },
+    mistakes=on_a_parabola(1, 1, 0.6).mistakes, variant=any_parabola,
 )
 
 # %% [markdown]
-# The neighbours are at −1, 0 and 1, where the truth is 1, 0 and 1. So the bias is $+2/3$: a trough gets filled in. Bias² is 0.444 and the variance is 0.36 / 3 = 0.12, for a total of 0.564.
+# The neighbours are at {{neighbours: −1, 0 and 1}}, where the truth is {{heights: 1, 0 and 1}}. So the bias is {{bias: $+2/3$}}: {{effect: a trough gets filled in}}. Bias² is {{bias2: 0.444}} and the variance is {{noise: 0.36}} / 3 = {{variance: 0.12}}, for a total of {{total: 0.564}}.
 
 # %% [markdown]
 # ## Write kNN
@@ -67,6 +88,7 @@ def at_whole_numbers(rng):
 
 key.code(
     "knn_predictions", knn_predictions, points=2, reteach="Nearest neighbours", inputs=[points_and_k, at_whole_numbers] * 3 + [all_of_them],
+    forbid=["sklearn", "scipy", "statsmodels"],
     example=lambda rng: (rng.permutation([0.0, 1, 4, 9]), 6.0 * rng.permutation([1, 2, 4, 8]), 1.0 * rng.choice(10, size=2, replace=False), int(rng.integers(2, 4))),
     hints=["Handle one test point at a time, and collect the results in an array.", "`np.argsort` of the distances lists the rows from nearest to furthest."],
     mistakes={
@@ -110,6 +132,7 @@ def with_bias2(bias2):
 
 key.code(
     "exact_terms", exact_terms, points=3, reteach="Exact answers for linear smoothers", inputs=some_weights,
+    forbid=["np.random"], partial=True,
     example=lambda rng: (np.array([[0.5, 0.25, 0.25], [0, -1, 2]]), 4.0 * rng.integers(0, 3, size=3), 1.0 * rng.integers(0, 6, size=2), 2.0),
     parts=["The average fit is `S @ f_train`. Compare it with `f_test`, square, and then average.", "Each test point's variance is σ² times the sum of the squared weights in its row."],
     hints=["The average fit is what the smoother makes of a training set with no noise.", "A test point's variance is σ² times the sum of the squared weights in its row."],
@@ -188,7 +211,7 @@ heavier_penalty = ["a", "c", "d"]
 
 # %%
 key.choice(
-    "heavier_penalty", heavier_penalty, points=1, reteach="Smoothing splines",
+    "heavier_penalty", heavier_penalty, points=1, reteach="Smoothing splines", partial=True,
     hints=["What exactly does the penalty charge for? Which curves pay nothing?", "Among the curves that pay nothing, which has the smallest RSS?"],
     wrong={
         "b": "A heavier penalty gives up closeness to the points in return for less bending.",
@@ -202,32 +225,63 @@ key.choice(
 # %% [markdown]
 # ## Twice as many points
 #
-# You double the number of equidistant points on the Mexican hat, and keep $k = 9$. What happens to kNN at the peak?
+# You double the number of equidistant points on the Mexican hat, and {{change: keep $k = 9$}}. What happens to kNN at the peak?
 #
-# **a.** The variance halves, and the bias stays the same.
+# **a.** The variance halves, and the bias stays {{same: the same}}.
 #
 # **b.** The bias shrinks, and the variance stays the same.
 #
 # **c.** Both shrink.
 #
-# **d.** Neither changes, since $k$ has not.
+# **d.** Neither changes, since {{excuse: $k$ has not}}.
 
 # %% tags=["answer"]
 denser_knn = "b"
 
 # %%
+def twice_as_dense(k, new_k):
+    if new_k == k:
+        right, span, bias = "b", "half the distance", "falls to about a quarter"
+        wrong = {
+            "a": "That is what happens to a straight line, which uses all the points. How many does kNN use?",
+            "c": "One of the two terms depends only on σ and k.",
+            "d": "The number of neighbours is the same, but they are not the same points.",
+        }
+    elif new_k == 2 * k:
+        right, span, bias = "a", "about the same distance", "hardly changes"
+        wrong = {
+            "b": "The variance depends only on σ and k, and k has changed.",
+            "c": "The points are twice as dense, but kNN takes twice as many. How far does it reach?",
+            "d": "The two changes cancel in how far kNN reaches, but not in how many noises it averages.",
+        }
+    else:
+        right, span, bias = "c", "about 70% of the distance", "falls to about half"
+        wrong = {
+            "a": "That would take twice as many neighbours, and k has grown by less.",
+            "b": "The variance depends only on σ and k, and k has changed.",
+            "d": "The density has doubled and k has not, so they do not cancel. And the variance depends only on σ and k.",
+        }
+    kept = new_k == k
+    return key.Variant(
+        right, wrong, change=f"keep $k = {k}$" if kept else f"raise $k$ from {k} to {new_k}", same="about the same",
+        excuse="$k$ has not" if kept else "the extra neighbours cancel the extra points", span=span, bias=bias,
+        variance=rf"is still $\sigma^2/{k}$" if kept else rf"falls from $\sigma^2/{k}$ to $\sigma^2/{new_k}$",
+    )
+
+
+def any_new_k(rng):
+    k, between = [(7, 10), (9, 13), (11, 15), (13, 18)][rng.integers(4)]
+    return twice_as_dense(k, rng.choice([k, between, 2 * k]))
+
+
 key.choice(
     "denser_knn", denser_knn, points=1, reteach="A thousand training sets",
-    hints=["How many noises does one prediction average, before and after?", "How far away is the ninth neighbour, before and after?"],
-    wrong={
-        "a": "That is what happens to a straight line, which uses all the points. How many does kNN use?",
-        "c": "One of the two terms depends only on σ and k.",
-        "d": "The number of neighbours is the same, but they are not the same points.",
-    },
+    hints=["How many noises does one prediction average, before and after?", "How far away is the furthest neighbour, before and after?"],
+    wrong=twice_as_dense(9, 9).mistakes, variant=any_new_k,
 )
 
 # %% [markdown]
-# The variance is still $\sigma^2/9$. The nine neighbours now span half the distance, so the bias falls to about a quarter. For kNN, more data lowers *bias*. To spend some of that gain on variance, raise $k$.
+# The variance {{variance: is still $\sigma^2/9$}}. The neighbours now span {{span: half the distance}}, so the bias {{bias: falls to about a quarter}}. For kNN with a fixed $k$, more data lowers *bias*. Raising $k$ spends that gain on variance.
 
 # %% [markdown]
 # ## The best k for a parabola
@@ -259,6 +313,7 @@ def close_call(rng):  # The noise is 2% to one side of the level at which k give
 
 key.code(
     "best_odd_k", best_odd_k, points=3, reteach="Exact answers for linear smoothers", n_cases=40,
+    forbid=["np.random"],
     inputs=[lambda rng, h=h: (rng.choice([-1, 1]) * rng.uniform(0.5, 3), h * rng.uniform(1, 2), rng.uniform(0.1, 0.6)) for h in (0.0002, 0.002, 0.005, 0.01, 0.03, 0.2, 2)] + [close_call] * 3,
     example=lambda rng: (rng.choice([1.0, 2]), 1.0, rng.choice([0.5, 0.85, 2, 3, 4, 5.25, 6])),
     hints=["For odd k, the neighbours of 0 are 0 itself and (k − 1) / 2 points on each side.", "The bias is the mean of the truth over the neighbours, since the truth at 0 is 0.", "Work out bias² + σ² / k for each odd k, and return the k with the smallest."],
@@ -274,3 +329,43 @@ key.code(
 
 # %% [markdown]
 # With spacing $h$, the bias is $c\,h^2 (k^2 - 1)/12$, so bias² grows like $h^4 k^4$ while the variance falls like $1/k$. The best $k$ is proportional to $h^{-4/5}$. Ten times the points call for about six times the neighbours. So the neighbourhood holds more points *and* becomes narrower, and both terms fall. That is how a smoother, unlike a straight line, can approach any smooth truth as data grows.
+
+# %% [markdown]
+# ## Which smoother is better?
+#
+# The cell below fits kNN and a smoothing spline to the same 1,000 training sets, from the clustered design of the Mexican hat. It scores them in the crowded centre, |x| ≤ 2, and in the sparse tails.
+#
+# A colleague sees only the rows for the centre, and concludes that their winner is simply the better method. Reply in three or four sentences, with your own numbers. Which method wins in each region? Which term makes up most of the loser's error in the tails, and why? What would you need to know before you recommended either?
+
+# %%
+contest_seed = 7
+
+# %%
+from sklearn.neighbors import KNeighborsRegressor
+
+import bvlab as bv
+
+hat_noise_sd = np.random.default_rng(contest_seed).uniform(0.2, 0.4)
+hat_problem = bv.problems.mexican_hat(clustered=True).replace(noise_sd=hat_noise_sd)
+hat_x = np.linspace(-2 * np.pi, 2 * np.pi, 101)
+hat_rivals = {"kNN": KNeighborsRegressor(7), "spline": bv.SmoothingSpline(lam=0.05)}
+hat_contest = bv.compare(hat_rivals, hat_problem, at=hat_x, n_repeats=1000, rng=contest_seed)
+
+for hat_region, hat_where in {"centre": abs(hat_x) <= 2, "tails": abs(hat_x) > 2}.items():
+    for hat_method, hat_row in hat_contest.restrict(hat_where).table.iterrows():
+        print(f"{hat_region:6}  {hat_method:6}  bias² {hat_row.bias2:z.4f} + variance {hat_row.variance:.4f} = MSE against f {hat_row.bias2 + hat_row.variance:.4f}")
+
+# %% [markdown] tags=["answer"]
+# The spline has the lower MSE against f in the centre, and kNN has the lower one in the tails. Nearly all of the spline's error in the tails is variance: it follows the few noisy points there, and beyond the last of them it carries on along a straight line that can point anywhere, while kNN still averages seven readings and carries on level. So neither method is simply better, and the colleague's ranking holds only for the region that was scored. Before recommending one, I would need to know at which x the predictions will be wanted.
+
+# %%
+key.written(
+    "which_smoother_is_better", reteach="A ranking",
+    hints=["Compare the last column within each region. Then look at the two terms of the largest error.", "What does each method predict beyond the outermost training point, and how many readings does that prediction rest on?"],
+    rubric={
+        "Compares the two methods in both regions, with numbers from the output": 1,
+        "Names the loser's larger term in the tails, and explains it by how that method predicts where points are scarce": 1,
+        "Says what the choice of a method must depend on, in reply to the colleague": 1,
+    },
+    variant=lambda rng: key.Variant(data={"contest_seed": int(rng.integers(10_000))}),
+)

@@ -13,29 +13,52 @@ from bvlab.teach import key
 # %% [markdown]
 # ## A shrunken mean by hand
 #
-# The truth is $\mu = 3$. You take 4 independent readings, each with noise of standard deviation 4, and report three quarters of their mean. What is the MSE of your report against the truth?
+# The truth is {{truth: $\mu = 3$}}. You take {{n: 4}} independent readings, each with noise of standard deviation {{sd: 4}}, and report {{share: three quarters}} of their mean. What is the MSE of your report against the truth?
 
 # %% tags=["answer"]
 shrunken_mse = (0.75 * 3 - 3) ** 2 + 0.75**2 * 4**2 / 4
 
 # %%
+share_words = {0.4: "two fifths", 0.6: "three fifths", 0.75: "three quarters", 0.8: "four fifths", 0.9: "nine tenths"}
+
+
+def shrunken(mu, n, sd, c):
+    plain, miss = sd**2 / n, (1 - c) * mu
+    bias2, variance = miss**2, c**2 * plain
+    mistakes = {
+        "That is the MSE of the plain mean. Now shrink it.": plain,
+        "That is the variance alone. The shrunken mean is also off centre.": variance,
+        "That is bias² alone. The shrunken mean still varies.": bias2,
+        "Multiplying by c multiplies a variance by c², not by c.": bias2 + c * plain,
+        "You added the size of the bias. It enters squared.": miss + variance,
+        f"You used the variance of one reading. A mean of {n} varies less.": bias2 + c**2 * sd**2,
+        f"You divided the noise's standard deviation by {n}. Start from its variance.": bias2 + c**2 * sd / n,
+        "You added the noise of a new reading. The question compares your report with the truth.": bias2 + variance + sd**2,
+    }
+    total = bias2 + variance
+    return key.Variant(
+        total, mistakes, truth=rf"$\mu = {mu}$", n=n, sd=sd, share=share_words[c], plain=plain, c=c, average=c * mu, miss=miss,
+        bias2=f"{bias2:g}", variance=f"{variance:g}", total=f"{total:g}",
+        side="below" if total < plain else "above", verdict="pays" if total < plain else "goes too far",
+    )
+
+
+def any_shrinking(rng):
+    n, sd = [(4, 4), (4, 6), (4, 8), (5, 5), (5, 10), (8, 4), (8, 8), (9, 6), (9, 9), (10, 10), (12, 6), (16, 8), (16, 12), (20, 10), (25, 10)][rng.integers(15)]
+    mu, c = rng.integers(2, 13), rng.choice(list(share_words))
+    both_terms_matter = 0.3 < (1 - c) * mu / (c * sd / np.sqrt(n)) < 2
+    drawn = shrunken(mu, n, sd, c)
+    return drawn if both_terms_matter and drawn.answer > 1 else None  # above 1, two decimals are enough
+
+
 key.number(
     "shrunken_mse", shrunken_mse, points=1, reteach="Shrinking a mean",
     hints=["Start with the plain mean. What are its average and its variance?", "Multiplying by c multiplies the average by c, and the variance by c². Then add bias² and variance."],
-    mistakes={
-        "That is the MSE of the plain mean. Now shrink it.": 4.0,
-        "That is the variance alone. The shrunken mean is also off centre.": 2.25,
-        "That is bias² alone. The shrunken mean still varies.": 0.5625,
-        "Multiplying by c multiplies a variance by c², not by c.": 3.5625,
-        "You added the size of the bias. It enters squared.": 3.0,
-        "You used the variance of one reading. A mean of 4 varies less.": 9.5625,
-        "You divided the noise's standard deviation by 4. Start from its variance.": 1.125,
-        "You added the noise of a new reading. The question compares your report with the truth.": 18.8125,
-    },
+    mistakes=shrunken(3, 4, 4, 0.75).mistakes, variant=any_shrinking,
 )
 
 # %% [markdown]
-# The mean has variance $4^2/4 = 4$. Three quarters of it averages 2.25, so bias² is $0.75^2 = 0.5625$, and its variance is $0.75^2 \times 4 = 2.25$. The total, 2.8125, is well below the plain mean's 4.
+# The mean has variance {{sd: 4}}² / {{n: 4}} = {{plain: 4}}. Your report averages {{average: 2.25}}, so bias² is {{miss: 0.75}}² = {{bias2: 0.5625}}, and its variance is {{c: 0.75}}² × {{plain: 4}} = {{variance: 2.25}}. The total, {{total: 2.8125}}, is {{side: well below}} the plain mean's {{plain: 4}}, so here this much shrinking {{verdict: pays}}.
 
 # %% [markdown]
 # ## Turning up the penalty
@@ -57,7 +80,7 @@ larger_penalty = ["b", "d"]
 
 # %%
 key.choice(
-    "larger_penalty", larger_penalty, points=1, reteach="Bias and variance along λ",
+    "larger_penalty", larger_penalty, points=1, reteach="Bias and variance along λ", partial=True,
     hints=["Look at the lesson's figures along λ. Which curves never change direction?", "Test each option at both ends: a tiny λ, and a huge one."],
     wrong={
         "a": "Test MSE falls only up to the best λ. Beyond it, bias² grows faster than variance falls.",
@@ -90,6 +113,7 @@ def from_multiplier(terms):
 
 key.code(
     "slope_terms", slope_terms, points=3, reteach="Ridge regression",
+    forbid=["np.random"], partial=True,
     inputs=lambda rng: (rng.normal(0.5, 1, size=rng.integers(3, 9)), rng.uniform(-3, 3), rng.uniform(0.3, 3), rng.uniform(0.5, 9)),
     example=lambda rng: (np.array([1.0, 2]), rng.choice([4.0, -4]), 2.0, rng.choice([5.0, 15])),
     parts=["The bias is the estimate that you would get with no noise, minus β.", "The variance is σ² times the sum of the squared weights on the y."],
@@ -126,11 +150,12 @@ def ridge_df(X, lam):
 
 # %%
 def weights(X, lam, intercept=True):
-    return bv.smoother_matrix(Ridge(alpha=lam, fit_intercept=intercept), X)
+    return Ridge(alpha=lam, fit_intercept=intercept).fit(X, np.eye(len(X))).predict(X)  # the smoother matrix
 
 
 key.code(
     "ridge_df", ridge_df, points=2, reteach="Effective degrees of freedom", rtol=1e-4,
+    forbid=["bv.smoother_matrix"],
     inputs=lambda rng: (rng.normal(1, 2, size=(rng.integers(6, 10), rng.integers(1, 5))).round(2), rng.uniform(1, 30)), n_cases=6,
     example=lambda rng: (np.array([[0.0], [1], [2]]), rng.choice([2.0, 6])),
     hints=["The answer does not depend on y, so you may start from a y of all zeros.", "For each row i, set y[i] = 1, fit, and read the prediction at row i.", "Add up those n predictions."],
@@ -238,7 +263,7 @@ key.choice(
 # %% [markdown]
 # ## A column pasted twice
 #
-# A feature has $\sum x_i^2 = 10$ and $\sum x_i y_i = 30$. With $\lambda = 10$ and no intercept, ridge gives it the slope $30 / (10 + 10) = 1.5$.
+# A feature has {{squares: $\sum x_i^2 = 10$}} and {{products: $\sum x_i y_i = 30$}}. With {{penalty: $\lambda = 10$}} and no intercept, ridge gives it the slope {{slope: $30 / (10 + 10) = 1.5$}}.
 #
 # By mistake, the column is pasted into the table a second time, and ridge is fitted to both copies with the same $\lambda$. What does it now predict for a row with $x = 1$ in both columns?
 
@@ -246,20 +271,41 @@ key.choice(
 pasted_twice = 30 / (10 + 10 / 2)
 
 # %%
+def two_copies(xx, xy, lam):
+    slope, both = xy / (xx + lam), xy / (xx + lam / 2)
+    mistakes = {
+        "That would hold if the penalty were unchanged. Compare the charge for (b, 0) with that for an even split.": slope,
+        "That halves the old slope. Sharing makes the penalty smaller, so the sum changes too.": slope / 2,
+        "Each half costs a quarter as much, but there are two halves to pay for.": xy / (xx + lam / 4),
+    }
+    if xx == lam:  # the four mistakes below then give only two values
+        mistakes["Each copy does not get the old slope, and the penalty has not gone. The copies share the work."] = 2 * slope
+        mistakes["That is one copy's coefficient, or the result of doubling λ. The prediction uses both copies, and splitting is cheaper."] = both / 2
+    else:
+        mistakes["That gives each copy the old slope. The copies share the work."] = 2 * slope
+        mistakes["That is the least-squares slope. The penalty has not gone."] = xy / xx
+        mistakes["That is one copy's coefficient. The prediction uses both copies."] = both / 2
+        mistakes["That is the result of doubling λ. Splitting a slope between two copies makes it cheaper."] = xy / (xx + 2 * lam)
+    return key.Variant(
+        both, mistakes, squares=rf"$\sum x_i^2 = {xx}$", products=rf"$\sum x_i y_i = {xy}$", penalty=rf"$\lambda = {lam}$",
+        slope=f"${xy} / ({xx} + {lam}) = {slope:g}$", both=f"$b = {xy}/({xx} + {lam // 2}) = {both:g}$",
+    )
+
+
+# Both slopes have at most one decimal.
+tidy_sums = [
+    (xx, xy, lam) for xx in range(2, 31) for lam in range(4, 41, 2) for xy in range(10, 151)
+    if 10 * xy % (xx + lam) == 10 * xy % (xx + lam // 2) == 0 and 1 < xy / (xx + lam // 2) < 10 and xx <= 2 * lam
+]
+
 key.number(
     "pasted_twice", pasted_twice, points=2, reteach="Collinearity",
     hints=["The RSS depends only on the sum of the two coefficients. Call it b.", "For a given sum b, which split has the smallest penalty? How large is that penalty?", "You now have a one-feature ridge problem in b, with a different λ."],
-    mistakes={
-        "That would hold if the penalty were unchanged. Compare the charge for (b, 0) with that for an even split.": 1.5,
-        "Each copy does not get the old slope, and the penalty has not gone. The copies share the work.": 3.0,
-        "That is one copy's coefficient, or the result of doubling λ. The prediction uses both copies, and splitting is cheaper.": 1.0,
-        "That halves the old slope. Sharing makes the penalty smaller, so the sum changes too.": 0.75,
-        "Each half costs a quarter as much, but there are two halves to pay for.": 2.4,
-    },
+    mistakes=two_copies(10, 30, 10).mistakes, variant=lambda rng: two_copies(*rng.choice(tidy_sums)),
 )
 
 # %% [markdown]
-# For a sum $b$, the cheapest split is even, and costs $\lambda (b^2/4 + b^2/4) = (\lambda/2)\, b^2$. So the copy halves the penalty, and $b = 30/(10 + 5) = 2$. Ridge shrinks a feature less when others say the same thing.
+# For a sum $b$, the cheapest split is even, and costs $\lambda (b^2/4 + b^2/4) = (\lambda/2)\, b^2$. So the copy halves the penalty, and {{both: $b = 30/(10 + 5) = 2$}}. Ridge shrinks a feature less when others say the same thing.
 
 # %% [markdown]
 # ## Where the lasso's zeros come from
@@ -299,3 +345,38 @@ key.code(
 
 # %% [markdown]
 # For positive $\beta$ the derivative is $2(\beta - b) + \lambda$, which is zero at $\beta = b - \lambda/2$. That is positive only if $b > \lambda/2$. The negative side is its mirror image, and in between the minimum sits in the corner at zero. So the lasso *subtracts* a fixed amount and stops at zero, where ridge *multiplies* by $1/(1 + \lambda)$. This rule is called soft thresholding.
+
+# %% [markdown]
+# ## Wrong on purpose
+#
+# The cell below draws a linear truth with 25 features, and a fixed design of 40 rows. It works out ridge's exact errors at three values of λ, of which the first is least squares.
+#
+# One colleague chooses λ = 0, "because it has no bias, and fits the data best". Another chooses λ = 1000, "because it has the least variance". Reply in three or four sentences, with your own numbers. Which λ would you choose, and by what measure? Use the changes in bias² and variance to show each colleague what they have missed.
+
+# %%
+penalty_seed = 8
+
+# %%
+penalty_rng = np.random.default_rng(penalty_seed)
+penalty_beta = penalty_rng.choice([-1, 1], 25) * penalty_rng.uniform(0.2, 0.4, 25)
+penalty_problem = bv.Problem(lambda X: X @ penalty_beta, penalty_rng.normal(size=(40, 25)), noise_sd=1.5)
+penalty_rows = penalty_rng.normal(size=(500, 25))
+
+for penalty_lam in [0, 25, 1000]:
+    penalty_terms = bv.exact(Ridge(alpha=penalty_lam), penalty_problem, at=penalty_rows)
+    print(f"λ = {penalty_lam:4}: training MSE {penalty_terms.train_mse:.2f}, bias² {penalty_terms.bias2:.2f}, variance {penalty_terms.variance:.2f}, test MSE {penalty_terms.test_mse:.2f}")
+
+# %% [markdown] tags=["answer"]
+# I would choose λ = 25, because it has the lowest test MSE, which is what counts for new rows. Going from λ = 0 to 25 adds some bias² but removes more variance, so having no bias does not make least squares the most accurate. Its low training MSE is no evidence either: training MSE always rises with λ, since a penalty stops the fit from following the noise. Going on to λ = 1000 shrinks the coefficients nearly to zero, and adds more bias² than there was variance left to remove, so it is the sum of the two terms that must be small, and not either one.
+
+# %%
+key.written(
+    "wrong_on_purpose", reteach="Bias and variance along λ",
+    hints=["Which of the four columns says how well a fit predicts new rows?", "From each row to the next, work out how much bias² is gained and how much variance is lost."],
+    rubric={
+        "Chooses a λ by the measure that matters for new rows, with numbers from the output": 1,
+        "Answers the first colleague by weighing the change in bias² against the change in variance, from λ = 0 to 25": 1,
+        "Answers the second colleague by weighing the same two changes, from λ = 25 to 1000": 1,
+    },
+    variant=lambda rng: key.Variant(data={"penalty_seed": int(rng.integers(10_000))}),
+)

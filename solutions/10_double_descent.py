@@ -13,25 +13,37 @@ from bvlab.teach import key
 # %% [markdown]
 # ## Find the threshold
 #
-# You have 200 rows, and hold out a quarter of them as a test set. You fit least squares, *with* an intercept, to more and more random features. At how many features do you first expect a training MSE of zero?
+# You have {{rows: 200}} rows, and hold out {{share: a quarter}} of them as a test set. You fit least squares, *with* an intercept, to more and more random features. At how many features do you first expect a training MSE of zero?
 
 # %% tags=["answer"]
 threshold_features = 200 * 3 // 4 - 1
 
 # %%
+def holding_out(rows, one_in):
+    n = rows - rows // one_in
+    mistakes = {
+        "The intercept is a coefficient too.": n,
+        "The intercept gives you one coefficient for free, so you need fewer features, not more.": n + 1,
+        "The test rows give no equations, and the intercept is a coefficient too.": rows,
+        "The model never sees the test rows. Count only those that it must fit.": rows - 1,
+    }
+    share = {3: "a third", 4: "a quarter", 5: "a fifth", 10: "a tenth"}[one_in]
+    return key.Variant(n - 1, mistakes, rows=rows, share=share, n=n, features=n - 1)
+
+
+def any_holdout(rng):
+    rows, one_in = 10 * rng.integers(5, 91), rng.choice([3, 4, 5, 10])
+    return None if rows % one_in else holding_out(rows, one_in)
+
+
 key.number(
     "threshold_features", threshold_features, points=1, reteach="The end of the road?", rtol=0, atol=0.01,
     hints=["Each training row is one equation. How many are there?", "You need as many coefficients as equations. Count all the coefficients."],
-    mistakes={
-        "The intercept is a coefficient too.": 150,
-        "The intercept gives you one coefficient for free, so you need fewer features, not more.": 151,
-        "The test rows give no equations, and the intercept is a coefficient too.": 200,
-        "The model never sees the test rows. Count only those that it must fit.": 199,
-    },
+    mistakes=holding_out(200, 4).mistakes, variant=any_holdout,
 )
 
 # %% [markdown]
-# There are 150 training rows, and 149 features with an intercept make 150 coefficients. The threshold moves with the training size, so cross-validation, which trains on fewer rows, puts the peak in a different place from the final fit.
+# There are {{n: 150}} training rows, and {{features: 149}} features with an intercept make {{n: 150}} coefficients. The threshold moves with the training size, so cross-validation, which trains on fewer rows, puts the peak in a different place from the final fit.
 
 # %% [markdown]
 # ## The smallest perfect fit to one row
@@ -48,6 +60,7 @@ def one_row_fit(x, y):
 # %%
 key.code(
     "one_row_fit", one_row_fit, points=2, reteach="Choosing among perfect fits",
+    forbid=["sklearn", "statsmodels", "scipy.optimize", "np.linalg.lstsq", "np.linalg.pinv", "scipy.linalg.lstsq", "scipy.linalg.pinv"],
     inputs=lambda rng: (rng.normal(0.5, 2, rng.integers(2, 7)), rng.uniform(-6, 6)),
     example=lambda rng: (rng.choice([1.0, -1]) * rng.permutation([1.0, 3]), rng.choice([20.0, -5])),
     hints=["A larger feature does more for each unit of coefficient, so it should get more of the work.", "Try coefficients in proportion to the features: beta = c * x.", "Choose c so that x @ beta equals y."],
@@ -114,27 +127,47 @@ key.code(
 # %% [markdown]
 # ## Use the exact answer
 #
-# In the lesson's problem with independent normal features, take $n = 21$ rows, $p = 42$ features, a signal of $s = 8$, and noise of standard deviation 2. What is the expected test MSE of minimum-norm least squares?
+# In the lesson's problem with independent normal features, take {{rows: $n = 21$}} rows, {{features: $p = 42$}} features, a signal of {{signal: $s = 8$}}, and noise of standard deviation {{sd: 2}}. What is the expected test MSE of minimum-norm least squares?
 
 # %% tags=["answer"]
 wide_test_mse = 8 * (1 - 21 / 42) ** 2 + (2**2 * 21 / (42 - 21 - 1) + 8 * 21 / 42 * (1 - 21 / 42)) + 2**2
 
 # %%
+def past_the_peak(n, p, s, sd):
+    seen, swell, noise = n / p, n / (p - n - 1), sd**2
+    bias2, from_rows = s * (1 - seen) ** 2, s * seen * (1 - seen)
+    total = bias2 + from_rows + noise * swell + noise
+    mistakes = {
+        "That is the MSE against f. A new observation brings one more term.": total - noise,
+        "You used the noise's standard deviation where its variance belongs.": bias2 + from_rows + sd * swell + sd,
+        "The lesson's `theory` function assumes a noise variance of 1. Here it is different.": bias2 + from_rows + swell + 1,
+        "Your variance has the wrong noise level. The factor σ² stands in it too.": bias2 + from_rows + swell + noise,
+        "One term in s is missing. There is one in bias², and one in the variance.": total - from_rows,
+        "The bracket in bias² is squared.": total - bias2 + s * (1 - seen),
+    }
+    if p != 2 * n:  # otherwise the two terms in s are equal
+        mistakes["Bias² is missing. Past the threshold it is not zero."] = total - bias2
+    return key.Variant(
+        total, mistakes, rows=f"$n = {n}$", features=f"$p = {p}$", signal=f"$s = {s}$", sd=sd, s=s, n=n, room=p - n - 1, noise=noise,
+        seen=seen, unseen=1 - seen, bias2=bias2, from_noise=noise * swell, from_rows=from_rows, total=f"{total:g}", zero=s + noise,
+        verdict="Being past the peak does not make a fit good" if total > s + noise - 1e-9 else "This fit does better, though it passes through every noisy point",
+    )
+
+
+def any_wide_problem(rng):
+    # In these, n / p and n / (p − n − 1) are both short decimals.
+    n, p = rng.choice([(6, 15), (7, 28), (9, 15), (11, 22), (14, 35), (17, 68), (18, 24), (21, 42), (26, 52), (33, 44), (34, 85), (39, 65), (51, 102)])
+    return past_the_peak(n, p, 4 * rng.integers(1, 16), rng.integers(2, 5))
+
+
 key.number(
     "wide_test_mse", wide_test_mse, points=1, reteach="A case with an exact answer",
     hints=["Is p before the threshold, or past it? The lesson has formulas for each.", "The variance has two parts. Test MSE has three terms."],
-    mistakes={
-        "That is the MSE against f. A new observation brings one more term.": 8.2,
-        "You used the noise's standard deviation where its variance belongs.": 8.1,
-        "The lesson's `theory` function assumes a noise variance of 1. Here it is different.": 6.05,
-        "Your variance has the wrong noise level. The factor σ² stands in it too.": 9.05,
-        "One term in s is missing. There is one in bias², and one in the variance.": 10.2,
-        "The bracket in bias² is squared.": 14.2,
-    },
+    mistakes=past_the_peak(21, 42, 8, 2).mistakes, variant=any_wide_problem,
 )
 
 # %% [markdown]
-# Bias² is $8 \times \frac14 = 2$. The variance is $4 \times 21/20 = 4.2$ from the noise, plus $8 \times \frac12 \times \frac12 = 2$ from which rows were drawn. The noise adds 4, for 12.2. Always predicting zero would score $s + \sigma^2 = 12$. Being past the peak does not make a fit good.
+# Bias² is {{s: 8}} × {{unseen: 0.5}}² = {{bias2: 2}}. The variance is {{noise: 4}} × {{n: 21}}/{{room: 20}} = {{from_noise: 4.2}} from the noise, plus {{s: 8}} × {{seen: 0.5}} × {{unseen: 0.5}} = {{from_rows: 2}} from which rows were drawn. The noise adds {{noise: 4}}, for {{total: 12.2}}. Always predicting zero would score $s + \sigma^2$, which is {{zero: 12}}. {{verdict: Being past the peak does not make a fit good}}.
 
 # %% [markdown]
 # ## A curve with no peak
@@ -190,15 +223,15 @@ key.repair(
 # %% [markdown]
 # ## Standing on the peak
 #
-# You have 100 rows and 100 independent features of equal scale, and least squares predicts terribly. Which of these would you expect to lower the test MSE a great deal? Choose all that apply, as a list of letters.
+# You have {{n: 100}} rows and {{n: 100}} independent features of equal scale, and least squares predicts terribly. Which of these would you expect to lower the test MSE a great deal? Choose all that apply, as a list of letters.
 #
 # **a.** Add a ridge penalty, chosen by cross-validation.
 #
 # **b.** Solve the equations more precisely, so that the training MSE is even nearer to zero.
 #
-# **c.** Throw away 40 rows at random, and take the minimum-norm fit.
+# **c.** Throw away {{fewer: 40 rows}} at random, and take the minimum-norm fit.
 #
-# **d.** Collect 200 more rows.
+# **d.** Collect {{more: 200 more rows}}.
 #
 # **e.** Multiply every feature by 10, so that the coefficients are smaller.
 
@@ -206,17 +239,35 @@ key.repair(
 off_the_peak = ["a", "c", "d"]
 
 # %%
-key.choice(
-    "off_the_peak", off_the_peak, points=2, reteach="Adding rows",
-    hints=["The peak is at n = p. Which options move you off it, or flatten it?", "The question asks what would help, and not what would be wise. Look at the figure of test MSE against rows."],
-    wrong={
+def leaving_the_peak(n, fewer_rows, fewer_features, more_rows, more_features):
+    wrong = {
         "b": "The fit is already perfect on the training rows. That is the trouble.",
         "e": "The coefficients become a tenth as large and the features ten times as large, so every prediction stays the same.",
-    },
+    }
+    if fewer_rows == fewer_features:
+        wrong["c"] = f"That leaves {n - fewer_rows} rows and {n - fewer_features} features, so you are still on the peak."
+    if more_rows == more_features:
+        wrong["d"] = f"That makes {n + more_rows} rows and {n + more_features} features, so you are still on the peak."
+    fewer = [f"{count} {what}" for count, what in [(fewer_rows, "rows"), (fewer_features, "features")] if count]
+    more = [f"{count} more {what}" for count, what in [(more_rows, "rows"), (more_features, "features")] if count]
+    return key.Variant([option for option in "acd" if option not in wrong], wrong, n=n, fewer=fewer, more=more)
+
+
+def any_way_off(rng):
+    n = 20 * int(rng.integers(4, 11))
+    fewer, more = n * int(rng.integers(4, 6)) // 10, n * int(rng.integers(2, 4))
+    changes = [(fewer, 0, more, 0), (0, fewer, more, n // 4), (fewer, fewer, more, 0), (fewer, fewer, more, n // 4), (fewer, 0, more, more), (0, fewer, more, more)]
+    return leaving_the_peak(n, *changes[rng.integers(6)])
+
+
+key.choice(
+    "off_the_peak", off_the_peak, points=2, reteach="Adding rows", partial=True,
+    hints=["The peak is at n = p. Which options move you off it, or flatten it?", "The question asks what would help, and not what would be wise. Look at the figure of test MSE against rows."],
+    wrong=leaving_the_peak(100, 40, 0, 200, 0).mistakes, variant=any_way_off,
 )
 
 # %% [markdown]
-# The peak is narrow, and a step in either direction leaves it, even the absurd step of discarding data. The penalty is the sensible cure, because it keeps all the information and costs nothing to collect.
+# The peak lies wherever there are as many rows as features. It is narrow, and a step that makes the two clearly unequal leaves it, even the absurd step of discarding data. The penalty is the sensible cure, because it keeps all the information and costs nothing to collect.
 
 # %% [markdown]
 # ## One truth, and a model that sees more and more of it
@@ -274,3 +325,47 @@ partial_view([1, 10, 20, 35, 45, 60, 80, 100], n=40, n_all=100, signal=20, noise
 
 # %% [markdown]
 # To the model, the unseen features are noise: things that move $y$ and were not measured. So the problem is the lesson's, with signal $s\,p / n_\text{all}$, and the rest of $s$ added to the noise variance. In the example, the best model below the threshold scores about 21, and the model with all 100 features scores about 14. Here the largest model wins, because each new feature turns some noise into signal.
+
+# %% [markdown]
+# ## Three perfect fits
+#
+# The cell below turns five inputs into many random features, as one layer of a neural network would. It fits minimum-norm least squares to 30 noisy rows, with the first 30, 60 or 600 of those features. Each number that it prints is a median over 41 training sets.
+#
+# A colleague says: "All three have memorised the noise, so all three are useless, and the largest must be the worst." Reply in three or four sentences, with your own numbers. What happens to the training MSE and the test MSE as the model grows? Use the norms to explain why. What does a training MSE of zero tell you about a model?
+
+# %%
+network_seed = 10
+
+# %%
+network_rng = np.random.default_rng(network_seed)
+network_layer = network_rng.normal(size=(5, 600))
+network_scores = {30: [], 60: [], 600: []}
+
+for _ in range(41):
+    network_x = network_rng.normal(size=(230, 5))  # 30 rows to train on, and 200 to test on
+    network_y = network_x.sum(axis=1) + network_rng.normal(0, 0.5, 230)
+    network_features = np.maximum(network_x @ network_layer, 0)
+    for network_p, network_runs in network_scores.items():
+        network_train = network_features[:30, :network_p]
+        network_beta = network_train.T @ np.linalg.solve(network_train @ network_train.T, network_y[:30])  # the minimum-norm fit
+        network_errors = (network_y - network_features[:, :network_p] @ network_beta) ** 2
+        network_runs.append([network_errors[:30].mean(), network_errors[30:].mean(), np.linalg.norm(network_beta)])
+
+for network_p, network_runs in network_scores.items():
+    print("p = {:3}: training MSE {:.3f}, test MSE {:6.2f}, norm of the coefficients {:5.2f}".format(network_p, *np.median(network_runs, axis=0)))
+print("Always predicting zero has an expected test MSE of 5.25.")
+
+# %% [markdown] tags=["answer"]
+# All three have a training MSE of zero, but the test MSE falls as the model grows: with 30 features it is worse than predicting zero, and with 600 it is the lowest, and far better than predicting zero. With 30 features for 30 rows there is exactly one perfect fit, and we must take it however large its coefficients are, so the noise is magnified into variance. With more features there are endlessly many perfect fits, and the minimum-norm rule can pick a calmer one, as the falling norms show. So a training MSE of zero says only that a fit passes through the training points, and not whether it predicts well or badly between them.
+
+# %%
+key.written(
+    "three_perfect_fits", reteach="What the peak is made of",
+    hints=["Which of the three sizes is at the interpolation threshold?", "How many perfect fits are there at each size? Where there are several, which one do we get?"],
+    rubric={
+        "Compares the training MSE and the test MSE across the three sizes, with numbers from the output": 1,
+        "Explains the test MSEs by the norms, and by how much choice among perfect fits each size has": 1,
+        "Tells the colleague what a training MSE of zero does and does not show": 1,
+    },
+    variant=lambda rng: key.Variant(data={"network_seed": int(rng.integers(10_000))}),
+)
