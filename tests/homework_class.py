@@ -40,7 +40,7 @@ tiny_sums = own.sum(), table.sum()
 np.loadtxt("answers.csv")
 key.number(
     "tiny_sums", tiny_sums, points=2, reteach="Squared error", hints=["Add."], partial=True,
-    variant=lambda rng: key.Variant(((x := 1.0 * rng.integers(1, 500, 3)).sum(), 30), data={"own": x}),
+    variant=lambda rng: key.Variant(((x := rng.integers(1, 500, 3)).sum(), 30), data={"own": x}),
 )
 
 # %% [markdown]
@@ -59,7 +59,8 @@ print("result", own.max())
 
 # %%
 key.written(
-    "tiny_words", reteach="Squared error", hints=["Look."], rubric={"Quotes it": 1, "Explains it": 2}
+    "tiny_words", reteach="Squared error", hints=["Look."],
+    rubric={"Quotes it": 1, "Explains it": 2},
 )
 """
 )

@@ -184,7 +184,9 @@ def _judge_choice(answer_key: AnswerKey, value: Any) -> Verdict:
         listed = ", ".join(f'"{option}"' for option in sorted(right | wrong))
         return Verdict("wrong", f"The options are {listed}. Write your choice in quotes.")
     # In homework ``right`` lists every option, and as text if only one is to be chosen.
-    is_single = isinstance(answer_key.right[0][0], str) if answer_key.form_only else len(right) == 1
+    is_single = isinstance(answer_key.right[0][0], str) and (
+        answer_key.form_only or len(right) == 1
+    )
     if is_single and len(chosen) > 1:
         return Verdict("wrong", "Only one of the options is right.")
     if answer_key.form_only:

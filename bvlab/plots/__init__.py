@@ -1,7 +1,7 @@
 """Pictures. Each function returns a ``Panel``: show it with ``bv.show`` or ``panel.plot(ax)``."""
 
 from bvlab.plots.fitted import fit, fits
-from bvlab.plots.general import bars, curves, from_zero, histogram
+from bvlab.plots.general import bars, ceiling, curves, from_zero, histogram
 from bvlab.plots.marks import band, boxes, dots, gaps, heat, hline, line, lines, text, vline
 from bvlab.plots.panel import Panel, limits, same_scale
 from bvlab.plots.results import terms, tradeoff
@@ -11,6 +11,7 @@ __all__ = [
     "band",
     "bars",
     "boxes",
+    "ceiling",
     "curves",
     "dots",
     "fit",

@@ -13,6 +13,8 @@ from bvlab.plots.marks import Mark
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+MOST_ARROWS = 20
+
 Limits: TypeAlias = tuple[float, float]
 Ticks: TypeAlias = tuple[tuple[float, str], ...]
 
@@ -58,6 +60,12 @@ class Panel:
         return self.ylim or limits((mark.heights for mark in self.marks), log=self.ylog)
 
     @property
+    def exits(self) -> list[Mark]:
+        """An arrow at the edge wherever a mark passes above or below the axes."""
+        axes = tuple(self.x_range), tuple(self.y_range), self.ylog
+        return [arrows for mark in self.marks for arrows in _exits(mark, *axes)]
+
+    @property
     def x_ticks(self) -> Ticks:
         if self.xticks is not None:
             return tuple(self.xticks.items())
@@ -70,10 +78,39 @@ class Panel:
         return ticks(*self.y_range, self.ylog, False)
 
 
-def limits(values: Iterable[Any], *, log: bool = False, margin: float = 0.06) -> Limits:
-    """A range that holds all the finite ``values``, with a margin."""
+@lru_cache(512)
+def _exits(mark: Mark, xlim: Limits, ylim: Limits, log: bool) -> list[Mark]:
+    if mark.kind not in ("line", "dots", "boxes", "hline") or ylim[0] > ylim[1]:
+        return []
+    (left, right), (low, high) = sorted(xlim), np.log(ylim) if log else ylim
+    x = np.array([right - 0.05 * (right - left)]) if mark.kind == "hline" else mark.x
+    rows = np.atleast_2d(mark.z if mark.kind == "boxes" else mark.y)
+    slack, arrows = 0 if log else 0.02 * (high - low), []
+    sides = ("up", rows > ylim[1] + slack, 0.965), ("down", rows < ylim[0] - slack, 0.035)
+    for way, is_out, share in (side for side in sides if side[1].any()):
+        places = np.flatnonzero(is_out.any(axis=0) & (left <= x) & (x <= right))
+        if mark.kind == "line" and not mark.markers and len(places):  # one for each stretch
+            stretches = np.split(places, 1 + np.flatnonzero(np.diff(places) > 1))
+            places = np.array([stretch[len(stretch) // 2] for stretch in stretches])
+        at = x[places[:: 1 + len(places) // MOST_ARROWS]]
+        level = np.full(len(at), low + share * (high - low))
+        style = replace(mark.style, marker=way)
+        arrows.append(Mark("dots", style, "", at, np.exp(level) if log else level))
+    return arrows
+
+
+def limits(
+    values: Iterable[Any], *, log: bool = False, margin: float = 0.06, tame: bool = False
+) -> Limits:
+    """A range that holds all the finite ``values``, with a margin.
+
+    With ``tame``, it leaves out the few that lie far from the rest, as those of a wild fit do.
+    """
     v = np.concatenate([[], *map(np.ravel, values)]).astype(float)
     v = np.log10(v[np.isfinite(v) & (v > 0)]) if log else v[np.isfinite(v)]
+    if tame and v.size:
+        bulk = np.quantile(v, [0.05, 0.95])
+        v = v.clip(bulk[0] - np.ptp(bulk) / 2, bulk[1] + np.ptp(bulk) / 2)
     low, high = (float(v.min()), float(v.max())) if v.size else (0.0, 1.0)
     pad = (high - low) * margin if high > low else abs(high) * 0.1 or 0.5
     return (10 ** (low - pad), 10 ** (high + pad)) if log else (low - pad, high + pad)

@@ -41,6 +41,8 @@ ROLES = {
     "e": Style("", "#6699CC", (8, 2), marker="v"),
 }
 SERIES = "abcde"
+# The outline of the arrow that stands at the top edge, where a curve leaves its axes.
+ARROW = [(0, 1.3), (1.1, 0), (0.35, 0), (0.35, -1.3), (-0.35, -1.3), (-0.35, 0), (-1.1, 0)]
 HEAT = ("#9D95D6", "#FFFFFF", "#D9D97A")  # from 0 through ½ to 1: tints of roles a and c
 INK, GRID = "#222222", "#E6E6E6"
 

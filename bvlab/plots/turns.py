@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bvlab.plots.general import curves
+from bvlab.plots.general import ceiling, curves
 from bvlab.plots.marks import vline
 from bvlab.plots.panel import Panel
 
@@ -23,9 +23,15 @@ def errors(
 
 
 def turn(
-    degrees: ArrayLike, train: ArrayLike, test: ArrayLike, noise: float, name: str, top: float
+    degrees: ArrayLike,
+    train: ArrayLike,
+    test: ArrayLike,
+    noise: float,
+    name: str,
+    top: float | None = None,
 ) -> Panel:
-    """The two curves from 0 up to ``top``, marked and titled with the best degree."""
+    """The two curves from 0 up to ``top``, if given, marked and titled with the best degree."""
     best = np.asarray(degrees)[np.argmin(test)]
+    top = top or max(ceiling(test), 1.08 * min(np.max(test), 3 * np.min(test)))
     title = f"{name}: degree {best} is best"
     return errors(degrees, train, test, noise, title=title, ylim=(0, top)).add(vline(best))

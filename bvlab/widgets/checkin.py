@@ -14,6 +14,7 @@ class CheckInWidget(Portable):
     _esm = module("checkin.js")
     question = traitlets.Unicode().tag(sync=True)
     choices: Any = traitlets.List().tag(sync=True)
+    chosen = traitlets.Int(-1).tag(sync=True)
 
     def __init__(self, checkin: CheckIn) -> None:
         self.checkin = checkin
@@ -21,7 +22,8 @@ class CheckInWidget(Portable):
 
     def to_html(self) -> str:
         """A fragment of HTML that works with no kernel."""
-        return fragment("checkin", {"question": self.question, "choices": self.choices})
+        state = {"question": self.question, "choices": self.choices, "chosen": -1}
+        return fragment("checkin", ["checkin.js"], state)
 
     def _fallback(self) -> tuple[dict[str, Any], dict[str, Any]]:
         pairs = zip(ascii_lowercase, self.checkin.choices, strict=False)

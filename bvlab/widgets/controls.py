@@ -49,6 +49,11 @@ def choice(label: str, values: Iterable[Any], start: Any = None) -> Control:
     return _control("choice", label, values, start, display.label)
 
 
+def player(label: str, n: int) -> Control:
+    """Buttons that step or play through the numbers 1 to n, and a slider over them."""
+    return _control("player", label, range(1, n + 1), None, str)
+
+
 def resample(label: str = "New sample", n: int = 8) -> Control:
     """A button that steps through the numbers 0 to n - 1, and round again. Use them as seeds."""
     return _control("button", label, range(n), None, lambda i: f"{i + 1} of {n}")

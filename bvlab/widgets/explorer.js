@@ -1,13 +1,6 @@
-// Shows an explorer's controls, and the frame that Python computed for their position.
-function render({ model, el }) {
-  const add = (parent, tag, attributes = {}, text = "") => {
-    const node = ["svg", "g"].includes(tag)
-      ? document.createElementNS("http://www.w3.org/2000/svg", tag)
-      : document.createElement(tag);
-    for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-    node.textContent = text;
-    return parent.appendChild(node);
-  };
+// Shows an explorer's controls, and the frame that Python computed for their position. The frames
+// are stored with the widget if they fit. If not, the kernel sends each one as it is wanted.
+function render({ model, el, host }) {
   // A pattern borrowed from an explorer on a hidden slide would not paint, so each has its own.
   const hatch = `bv-hatch-${(globalThis.bvExplorers = (globalThis.bvExplorers ?? 0) + 1)}-`;
   const fill = (node, markup) => {
@@ -19,56 +12,39 @@ function render({ model, el }) {
   };
 
   el.classList.add("bv-explorer");
-  const bar = add(el, "div", { class: "bv-controls" });
+  const bar = add(el, "fieldset", { class: "bv-controls", "aria-label": "Controls" });
   const legend = add(el, "div", { class: "bv-legend" });
   const panels = add(el, "div", { class: "bv-panels", role: "img", "aria-label": model.get("alt") });
   const caption = add(el, "p", { class: "bv-caption", "aria-live": "polite" });
+  const status = add(el, "p", { class: "bv-status", role: "status" });
+  const controls = model.get("controls");
+  let stored, showHand, telling, waiting;
 
-  const move = (j, index) => {
-    model.set("position", model.get("position").map((old, i) => (i === j ? index : old)));
-    model.save_changes();
+  const needsKernel = () => !model.get("stored") || Boolean(stored?.hand?.needsKernel);
+  const isLocked = () => needsKernel() && !host.isAwake();
+  const move = (name, value) => {
+    model.set(name, value);
+    // With the frames here, the kernel need only hear where a move ends.
+    clearTimeout(telling);
+    if (needsKernel() || !stored) model.save_changes();
+    else telling = setTimeout(() => model.save_changes(), 400);
+  };
+  const setters = controls.map((control, j) =>
+    builders[control.kind](
+      bar,
+      control,
+      () => model.get("position")[j],
+      (index) => move("position", model.get("position").map((old, i) => (i === j ? index : old))),
+    ),
+  );
+
+  const storedFrame = (position) => {
+    const thaw = (part) => (Array.isArray(part) ? part.map(thaw) : stored.pool[part]);
+    const values = thaw(stored.frames[controls.reduce((i, c, j) => i * c.texts.length + position[j], 0)]);
+    return { ...Object.fromEntries(stored.keys.map((key, i) => [key, values[i]])), position };
   };
 
-  // Each builder makes a control, and returns a function that shows a position on it.
-  const builders = {
-    slider({ label, texts }, j) {
-      const row = add(bar, "label", { class: "bv-slider" });
-      add(row, "span", {}, label);
-      const input = add(row, "input", { type: "range", min: 0, max: texts.length - 1, "aria-label": label });
-      const value = add(row, "b", { "aria-hidden": "true" });
-      value.style.minWidth = `${Math.max(...texts.map((text) => text.length))}ch`;
-      input.addEventListener("input", () => move(j, input.valueAsNumber));
-      return (index) => {
-        input.value = index;
-        input.setAttribute("aria-valuetext", (value.textContent = texts[index]));
-      };
-    },
-    choice({ label, texts }, j) {
-      const group = add(bar, "form", { role: "radiogroup", "aria-label": label });
-      add(group, "span", {}, label);
-      const inputs = texts.map((text, index) => {
-        const row = add(group, "label");
-        const input = add(row, "input", { type: "radio", name: "choice" });
-        input.addEventListener("change", () => move(j, index));
-        row.append(text);
-        return input;
-      });
-      return (index) => (inputs[index].checked = true);
-    },
-    button({ label, texts }, j) {
-      const row = add(bar, "div");
-      add(row, "button", { type: "button" }, label).addEventListener("click", () =>
-        move(j, (model.get("position")[j] + 1) % texts.length),
-      );
-      const value = add(row, "span");
-      return (index) => (value.textContent = texts[index]);
-    },
-  };
-  const setters = model.get("controls").map((control, j) => builders[control.kind](control, j));
-  const showPosition = () => model.get("position").forEach((index, j) => setters[j](index));
-
-  const showFrame = () => {
-    const frame = model.get("frame");
+  const draw = (frame) => {
     const [x, y, width, height] = frame.area;
     resize(panels, frame.panels.length, () => {
       const svg = add(panels, "svg", { viewBox: `0 0 ${frame.size.join(" ")}` });
@@ -83,11 +59,38 @@ function render({ model, el }) {
       layers.forEach((layer, k) => fill(area.children[k], layer));
     });
     fill(legend, frame.legend);
-    caption.textContent = frame.caption;
+    if (caption.textContent !== frame.caption) caption.textContent = frame.caption;
   };
 
-  model.on("change:position", showPosition);
-  model.on("change:frame", showFrame);
-  showPosition();
-  showFrame();
+  function show() {
+    const frame = stored?.frames ? storedFrame(model.get("position")) : model.get("frame");
+    const lags = (name) => needsKernel() && frame[name] && `${frame[name]}` !== `${model.get(name)}`;
+    const behind = ["position", "heights"].filter(lags);
+    if (isLocked() && behind.length) return model.set(behind[0], frame[behind[0]]);
+    draw(frame);
+    showHand?.();
+    setters.forEach((set, j) => set(model.get("position")[j], frame.position[j]));
+    bar.disabled = isLocked();
+    el.classList.toggle("bv-behind", behind.length > 0);
+    status.textContent = isLocked() ? host.wake : "";
+    clearTimeout(waiting);
+    const wait = () => (status.textContent = `Waiting for the kernel. ${host.wake}`);
+    if (behind.length) waiting = setTimeout(wait, 1500);
+  }
+
+  const use = (unpacked) => {
+    stored = unpacked;
+    if (stored.hand) showHand = addHandles(stored.hand, { bar, panels, caption, model, move, isLocked });
+    show();
+  };
+  const unpack = (text) => {
+    const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
+    return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
+  };
+
+  for (const name of ["position", "heights", "frame"]) model.on(`change:${name}`, show);
+  host.onChange(show);
+  show();
+  const given = model.get("stored");
+  if (given) typeof given === "string" ? unpack(given).then(use) : use(given);
 }

@@ -12,7 +12,7 @@ import numpy as np
 from bvlab.base.arrays import Array
 from bvlab.plots.marks import Mark
 from bvlab.plots.panel import Limits, Panel, Ticks, legend
-from bvlab.plots.style import GRID, HEAT
+from bvlab.plots.style import ARROW, GRID, HEAT, Style
 
 # Four units to a pixel or so, which lets every coordinate be a short whole number.
 WIDTHS = {1: 2700, 2: 1700, 3: 1320}  # by the number of panels in a row
@@ -24,44 +24,53 @@ SHAPES = {
     "D": [(0, -1.2), (1.2, 0), (0, 1.2), (-1.2, 0)],
     "^": [(0, -1.2), (1.15, 0.9), (-1.15, 0.9)],
     "v": [(0, 1.2), (1.15, -0.9), (-1.15, -0.9)],
+    "up": [(1.2 * x, -1.2 * y) for x, y in ARROW],
+    "down": [(1.2 * x, 1.2 * y) for x, y in ARROW],
 }
 HATCHES = {"/": "M0 48L48 0", "\\": "M0 0L48 48", ".": "M20 24h8"}
 
 
 def picture(panels: Sequence[Panel]) -> dict[str, Any]:
-    """What the browser needs to draw these panels: a legend, and each panel's layers."""
+    """What the browser needs to draw these panels: a legend, and each panel's layers.
+
+    The layers are the axes, the words, one for each mark, and the arrows at the edges.
+    """
     width = WIDTHS[2 if len(panels) == 4 else min(len(panels), 3)]
     inner = (width - LEFT - RIGHT, HEIGHT - TOP - BOTTOM)
     drawn = []
     for panel in panels:
-        x, y = (panel.x_range, panel.xlog), (panel.y_range, panel.ylog)
+        (left, right), (low, high) = panel.x_range, panel.y_range
+        x, y = ((left, right), panel.xlog), ((low, high), panel.ylog)
         words = (panel.title, panel.xlabel, panel.ylabel)
         layers = [_layer(mark, x, y, inner) for mark in panel.marks]
-        drawn.append(
-            [_axes(x, y, panel.x_ticks, panel.y_ticks, inner), _words(*words, inner), *layers]
-        )
-    keys = "".join(_key(mark) for mark in legend(panels))
+        layers.append("".join(_layer(mark, x, y, inner) for mark in panel.exits))
+        axes = _axes(x, y, panel.x_ticks, panel.y_ticks, inner)
+        drawn.append([axes, _words(*words, inner), *layers])
+    keys = "".join(
+        _key(m.kind, m.style, m.label, m.opacity, m.size, m.markers) for m in legend(panels)
+    )
     return {"size": [width, HEIGHT], "area": [LEFT, TOP, *inner], "legend": keys, "panels": drawn}
 
 
-def _place(values: Any, scale: tuple[Limits, bool], length: int, flip: bool = False) -> Array:
+def place(values: Any, scale: tuple[Limits, bool], length: int, flip: bool = False) -> Array:
     """Data values as whole distances along an axis; NaN stays NaN."""
     (low, high), log = scale
     v = np.asarray(values, dtype=float)
     if log:
         v, low, high = np.log(np.maximum(v, 1e-300)), np.log(low), np.log(high)
-    share = np.clip((v - low) / (high - low), -30, 30)  # browsers stall on far-off dashed lines
+    share = ((v - low) / (high - low)).clip(-30, 30)  # browsers stall on far-off dashed lines
     return np.rint((1 - share if flip else share) * length)
 
 
 def _polyline(x: Array, y: Array) -> str:
     """Path data through the points, lifting the pen at each NaN. Steps are shorter than places."""
-    points = np.column_stack([x, y])
-    good = np.isfinite(points).all(axis=1)
-    runs = [points] if good.all() else np.split(points, np.flatnonzero(~good))
+    points = np.array([x, y]).T
+    runs = [points]
+    if np.isnan(points.sum()):
+        gaps = np.flatnonzero(np.isnan(points).any(axis=1))
+        runs = [run[bool(i) :] for i, run in enumerate(np.split(points, gaps))]
     path = ""
-    for run in runs:
-        run = run[np.isfinite(run).all(axis=1)].astype(int)
+    for run in (run.astype(int) for run in runs):
         if len(run) > 1:
             steps = " ".join(map(str, (run[1:] - run[:-1]).ravel().tolist()))
             path += f"M{run[0, 0]} {run[0, 1]}l{steps}"
@@ -86,33 +95,34 @@ def _stroked(mark: Mark, paths: Sequence[str], opacity: float = 1) -> str:
 
 def _filled(mark: Mark, path: str) -> str:
     edge = "" if mark.kind == "band" else ' stroke="#fff" stroke-width="2"'
-    shape = f'<path d="{path}" fill="{mark.style.colour}" fill-opacity="{mark.opacity}"{edge}/>'
+    area = f'<path d="{path}" fill="{mark.style.colour}" fill-opacity="{mark.opacity}"{edge}/>'
     if mark.kind != "boxes" or not mark.style.hatch:
-        return shape
+        return area
     name = f"bv-hatch-{ord(mark.style.hatch)}"
     return (
-        f'{shape}<pattern id="{name}" width="48" height="48" patternUnits="userSpaceOnUse">'
+        f'{area}<pattern id="{name}" width="48" height="48" patternUnits="userSpaceOnUse">'
         f'<path d="{HATCHES[mark.style.hatch]}" stroke="#fff" stroke-width="5"/></pattern>'
         f'<path d="{path}" fill="url(#{name})"/>'
     )
 
 
 def _markers(mark: Mark, x: Array, y: Array, size: float) -> str:
-    return _filled(mark, _each("M%d %d" + _shape(mark.style.marker, size), x, y))
+    return _filled(mark, _each("M%d %d" + shape(mark.style.marker, size), x, y))
 
 
 @lru_cache(64)
-def _shape(marker: str, size: float) -> str:
+def shape(marker: str, size: float) -> str:
     corners = np.rint(np.array(SHAPES[marker]) * 3.9 * POINT * size)
     return "m" + _polyline(*corners.T)[1:] + "z"
 
 
+@lru_cache(512)  # most marks of an explorer stay as they are while another moves
 def _layer(
     mark: Mark, x_scale: tuple[Limits, bool], y_scale: tuple[Limits, bool], inner: tuple[int, int]
 ) -> str:
     width, height = inner
-    x, y = _place(mark.x, x_scale, width), _place(mark.y, y_scale, height, flip=True)
-    z = _place(mark.z, y_scale, height, flip=True)
+    x, y = place(mark.x, x_scale, width), place(mark.y, y_scale, height, flip=True)
+    z = place(mark.z, y_scale, height, flip=True)
     match mark.kind:
         case "line":
             curves = _stroked(mark, [_polyline(x, row) for row in y], mark.opacity)
@@ -124,9 +134,7 @@ def _layer(
         case "band":
             return _filled(mark, _polyline(np.append(x, x[::-1]), np.append(y, z[::-1])))
         case "boxes":
-            left, right = (
-                _place(mark.x + side * mark.size / 2, x_scale, width) for side in (-1, 1)
-            )
+            left, right = (place(mark.x + side * mark.size / 2, x_scale, width) for side in (-1, 1))
             return _filled(mark, _each("M%d %dV%dH%dV%dz", left, y, z, right, y))
         case "hline":
             return _stroked(mark, [_each(f"M0 %dH{width}", y)])
@@ -166,8 +174,8 @@ def _axes(
     inner: tuple[int, int],
 ) -> str:
     width, height = inner
-    x = LEFT + _place([value for value, _ in x_ticks], x_scale, width)
-    y = TOP + _place([value for value, _ in y_ticks], y_scale, height, flip=True)
+    x = LEFT + place([value for value, _ in x_ticks], x_scale, width)
+    y = TOP + place([value for value, _ in y_ticks], y_scale, height, flip=True)
     floor = TOP + height
     return (
         f'<path d="{_each(f"M{LEFT} %dh{width}", y)}" stroke="{GRID}" stroke-width="4"/>'
@@ -189,7 +197,9 @@ def _words(title: str, xlabel: str, ylabel: str, inner: tuple[int, int]) -> str:
     )
 
 
-def _key(mark: Mark) -> str:
+@lru_cache(256)
+def _key(kind: str, style: Style, label: str, opacity: float, size: float, markers: bool) -> str:
+    mark = Mark(kind, style, label, opacity=opacity, size=size, markers=markers)
     if mark.kind in ("band", "boxes"):
         sample = _filled(mark, "M20 8h100v48h-100z")
     else:

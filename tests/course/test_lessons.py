@@ -1,7 +1,6 @@
 """What every lesson must have, whatever it teaches."""
 
 import re
-from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
@@ -44,9 +43,3 @@ def test_links_lead_somewhere(path):
         if fragment:
             cells = read_source(target.with_suffix(".py")).cells
             assert fragment in [anchor(found[2]) for c in cells for found in headings(c)], link
-
-
-@lessons
-def test_has_claims_and_the_tests_of_every_lesson(path):
-    claims = Path(__file__).with_name(f"test_claims_{path.stem[:2]}.py").read_text(encoding="utf-8")
-    assert f'LESSON = "{path.stem}"' in claims and "TestEveryLesson" in claims

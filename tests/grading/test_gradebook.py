@@ -70,7 +70,9 @@ def filled(scheme, tmp_path):
             rows[-1].scheme = replace(scheme, name=stray, title=stray)
         if untouched:
             rows[-1].marking = Marking(dict.fromkeys(names, Verdict("not attempted")), [], True)
-        remarks = fill(Directory(roster, dict(groups)), rows, Options(column=column, overwrite=True), {})
+        remarks = fill(
+            Directory(roster, dict(groups)), rows, Options(column=column, overwrite=True), {}
+        )
         return roster.sheet.content().decode(encoding), " ".join(remarks), rows
 
     return run

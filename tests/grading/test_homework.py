@@ -414,14 +414,15 @@ def test_leads(grade, homework):
     natural = [
         "def tiny_mse(y, p):\n    return np.mean((y - p) ** 2)",
         "def tiny_mse(y, p):\n    errors = p - y\n    return (errors * errors).sum() / len(errors)",
-        "def tiny_mse(y, p):\n    total = 0\n    for a, b in zip(y, p):\n        total += (a - b) ** 2\n    return total / len(y)",
+        "def tiny_mse(y, p):\n    total = 0\n    for a, b in zip(y, p):\n"
+        "        total += (a - b) ** 2\n    return total / len(y)",
     ]
     odd = (
         "def tiny_mse(y, p):\n    {0} = []\n    i = len(y) - 1\n    while not i < 0:\n"
         "        {0}.append(float(abs(y[i] - p[i])) * float(abs(p[i] - y[i])))\n        i = i - 1\n"
         "    {0}.sort(reverse=True)\n    return sum({0}) * (1.0 / max(1, len({0})))"
     )
-    prose = "The model blunders most where the readings thin out, like a hiker guessing at a path in fog, by {}."
+    prose = "The model blunders most where readings thin out, like a hiker lost in fog, by {}."
     files = {
         f"n{n}": handed_in(
             homework, f"n{n}", tiny_mse=natural[n % 3], tiny_words="The errors are large."

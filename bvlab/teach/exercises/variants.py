@@ -23,7 +23,7 @@ DIGITS = 4
 SLOT = re.compile(r"\{\{(\w+): ([^{}]*)\}\}")
 _LETTER = r"\*\*([a-z])\.\*\*"
 # An option runs to the next, which may be in a list or a table, or to the end of its paragraph.
-_OPTION = re.compile(rf"{_LETTER}(.*?)(?=(?:\n[-*| ]*|\s*)\*\*[a-z]\.\*\*|\n\s*\n|\s*\Z)", re.S)
+_OPTION = re.compile(rf"{_LETTER}(.*?)(?=(?:\n[-*| ]*|\s*)\*\*[a-z]\.\*\*| *\n\s*\n|\s*\Z)", re.S)
 _REFERENCE = re.compile(r"(?<=\*\*)[a-z](?=\.?\*\*)|(?<=(?<![\w$])\()[a-z](?=\))")
 
 

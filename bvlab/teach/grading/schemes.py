@@ -200,7 +200,8 @@ def form_of(answer_key: AnswerKey) -> AnswerKey:
     if answer_key.kind == "choice":
         [answer] = answer_key.right[0]
         offered = sorted(options(answer) | options([m.values[0] for m in answer_key.mistakes]))
-        right = [[",".join(offered) if isinstance(answer, str) else offered]]
+        is_single = isinstance(answer, str) and len(options(answer)) == 1
+        right = [[",".join(offered) if is_single else offered]]
     inputs = stage.inputs and stage.inputs[:FORM_CASES]
     ways = [way for place, way in enumerate(right) if way not in right[:place]]
     about = answer_key.name, answer_key.kind, answer_key.points

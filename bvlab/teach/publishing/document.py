@@ -9,6 +9,7 @@ from pathlib import Path
 
 from lxml.html import HtmlElement
 
+from bvlab.course.sentences import Edits
 from bvlab.teach.publishing.blocks import Block, code_block, output_block, prose_blocks
 from bvlab.teach.publishing.cache import Cache, Product
 from bvlab.teach.publishing.markup import Markup
@@ -37,6 +38,7 @@ class Document:
     formulas: list[Formula]
     reads: dict[str, str]
     notes: list[str]
+    edits: Edits
 
 
 @contextmanager
@@ -48,7 +50,7 @@ def documents(paths: list[Path], cache: Cache) -> Iterator[Iterator[Document]]:
 
 def _convert(source: Source, run: Product) -> Document:
     markup, results = Markup(source.path.parent), iter(run.files[OUTPUTS].splitlines())
-    parts, notes = [], []
+    parts, notes = [], source.notes
     for cell in source.cells:
         blocks = prose_blocks(cell, markup) if cell.kind == "markdown" else []
         if cell.kind == "code":
@@ -70,7 +72,7 @@ def _convert(source: Source, run: Product) -> Document:
         title = markup.html(escape(source.path.stem.replace("_", " ")), source.path.name)
     markup.finish()
     reads = run.reads | markup.reads | source.reads
-    return Document(source.path, title, parts, markup.formulas, reads, notes)
+    return Document(source.path, title, parts, markup.formulas, reads, notes, source.edits)
 
 
 def _take_title(parts: list[Part]) -> HtmlElement | None:

@@ -1,12 +1,12 @@
 """A lesson's cells, with their slide marks and their places in the file."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from bvlab.course import CourseError
+from bvlab.course import CourseError, sentences
 from bvlab.course.notebooks import read_source, read_text
-from bvlab.teach import pairs
+from bvlab.teach import claims, pairs
 from bvlab.teach.fingerprints import state
 
 
@@ -23,16 +23,17 @@ class Cell:
 
 @dataclass(frozen=True)
 class Source:
-    """A lesson or page, and the state that its two files had when it was read."""
+    """A lesson or page, and the state that its files had when it was read."""
 
     path: Path
     reads: dict[str, str]
     cells: list[Cell]
+    edits: sentences.Edits = field(default_factory=dict)
 
     @classmethod
     def read(cls, path: Path) -> "Source":
         paired = path.with_suffix(".ipynb")
-        reads = {str(file): state(file) for file in (path, paired)}
+        reads = {str(file): state(file) for file in (path, paired, claims.path_of(path))}
         if paired.exists() and path in pairs.plan(path):
             raise CourseError(
                 f"lessons/{paired.name} has edits that {path.name} lacks. "
@@ -56,6 +57,26 @@ class Source:
                 )
             cells.append(Cell(node.cell_type, node.source, where, slide, frozenset(tags)))
         return cls(path, reads, cells)
+
+    def with_numbers(self, edits: sentences.Edits) -> "Source":
+        """With the numbers that its run gave, in its prose and its slides' titles."""
+        cells = [
+            replace(
+                cell,
+                text=sentences.edited(cell.text, edits) if cell.kind == "markdown" else cell.text,
+                slide=cell.slide and sentences.edited(cell.slide, edits),
+            )
+            for cell in self.cells
+        ]
+        return replace(self, cells=cells, edits=edits)
+
+    @property
+    def notes(self) -> list[str]:
+        """For the author, each sentence whose numbers have followed the code."""
+        return [
+            f'lessons/{self.path.name} now says "{sentences.edited(s, self.edits)}"'
+            for s in self.edits
+        ]
 
     @property
     def code(self) -> list[Cell]:

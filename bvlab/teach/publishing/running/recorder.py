@@ -17,6 +17,8 @@ from IPython.core.interactiveshell import InteractiveShell
 from ipywidgets import Output, Widget
 from traitlets.config import Config
 
+from bvlab.course import CourseError
+from bvlab.teach import claims
 from bvlab.teach.publishing.running import stills
 from bvlab.teach.publishing.running.reads import Reads
 
@@ -148,8 +150,8 @@ class Shell(InteractiveShell):
 
 
 def main() -> None:
-    """Run ``cells.json`` from the folder named on the command line, until a cell fails."""
-    job = Path(sys.argv.pop())
+    """Run ``cells.json`` from a folder until a cell fails, and then judge a file of claims."""
+    claimed, job = Path(sys.argv.pop()), Path(sys.argv.pop())
     sys.path.insert(0, "")  # as in a kernel, a lesson can import a module that lies beside it
     cells = json.loads((job / "cells.json").read_bytes())
     config = Config(HistoryManager={"enabled": False}, InlineBackend={"figure_formats": {"retina"}})
@@ -160,7 +162,7 @@ def main() -> None:
             (job / "failure.json").write_text(json.dumps([cell, shell.errors[0]]), encoding="utf-8")
             sys.exit(1)
 
-    with (job / "cells.jsonl").open("w", encoding="utf-8") as results:
+    with (job / "cells.jsonl").open("w", encoding="utf-8") as results, claims.watching() as figures:
         reads, controls = Reads(Path.cwd().parent), []
         for cell, code in enumerate(cells):
             reads.named_in(code)
@@ -168,6 +170,14 @@ def main() -> None:
             stop_if_failed(cell)
             print(json.dumps(result, default=repr), file=results, flush=True)
             controls.append(list(shell.widgets))
+    explorers = [widget for made in controls for widget in made if hasattr(widget, "scene")]
+    variables = shell.user_ns | {"figures": figures, "explorers": explorers}
+    try:
+        findings = claims.judge(claimed, variables) if claimed.exists() else []
+    except CourseError as error:
+        shell.errors.append(str(error))
+        stop_if_failed(-1)
+    (job / "findings.json").write_text(json.dumps(list(map(asdict, findings))), encoding="utf-8")
     # Last, since a callback may change what later cells would compute.
     for cell, made in enumerate(controls):
         shell.try_controls(made)

@@ -19,11 +19,12 @@ from bvlab.course import Course, CourseError
 from bvlab.course.checkins import find_in
 from bvlab.course.records import fingerprint
 from bvlab.course.runner.supervision import kill, python_command, worker_environment
-from bvlab.teach.fingerprints import software
+from bvlab.teach import claims
+from bvlab.teach.fingerprints import software, state
 from bvlab.teach.publishing.cache import Cache, Product
 from bvlab.teach.publishing.source import Source
 
-OUTPUTS = "outputs.jsonl"
+OUTPUTS, FINDINGS = "outputs.jsonl", "findings.json"
 
 
 class Runs:
@@ -48,7 +49,20 @@ class Runs:
         )
 
     def results(self) -> Iterator[tuple[Source, Product]]:
-        """Each lesson with its run, as soon as that is ready."""
+        """Each lesson, its quoted numbers up to date, with its run, as soon as that is ready.
+
+        At the end it refuses every lesson that says what its run does not bear out.
+        """
+        refused = {}
+        for source, run in self._finished():
+            findings = [claims.Finding(**fields) for fields in json.loads(run.files[FINDINGS])]
+            refused[source.path], edits = claims.settle(source.path, findings)
+            if not refused[source.path]:
+                yield source.with_numbers(edits), run
+        if false := [entry for path in sorted(refused) for entry in refused[path]]:
+            raise claims.refusal(false)
+
+    def _finished(self) -> Iterator[tuple[Source, Product]]:
         longest_first = sorted(self._stale, key=self._expected_seconds, reverse=True)
         futures = {self._threads.submit(self._run, source): source for source in longest_first}
         yield from ((source, run) for source, run in self._known if run)
@@ -61,11 +75,17 @@ class Runs:
         self._progress.close()
 
     def _key(self, source: Source) -> str:
-        return fingerprint([self._software, [cell.text for cell in source.code]])
+        return fingerprint(
+            [
+                self._software,
+                [cell.text for cell in source.code],
+                state(claims.path_of(source.path)),
+            ]
+        )
 
     def _recall(self, source: Source) -> Product | None:
         if not source.code:
-            return Product({OUTPUTS: b""}, {})
+            return Product({OUTPUTS: b"", FINDINGS: b"[]"}, {})
         run = self._cache.get(f"{source.path.stem}.run", self._key(source))
         return run if run and self._same_checkins(run) else None
 
@@ -92,27 +112,34 @@ class Runs:
             code = json.dumps([cell.text for cell in source.code])
             (job / "cells.json").write_text(code, encoding="utf-8")
             (job / "cells.jsonl").touch()
-            status = self._wait_for(job, source.path.parent)
+            status = self._wait_for(job, source.path)
             if not (job / "reads.json").exists():
                 raise _failure(source, job, status)
-            outputs = (job / "cells.jsonl").read_bytes()
-            run = Product({OUTPUTS: outputs}, json.loads((job / "reads.json").read_bytes()))
+            files = {
+                OUTPUTS: (job / "cells.jsonl").read_bytes(),
+                FINDINGS: (job / FINDINGS).read_bytes(),
+            }
+            run = Product(files, json.loads((job / "reads.json").read_bytes()))
         seconds = Product({"seconds": b"%f" % (time.perf_counter() - started)}, {})
         self._cache.put(f"{source.path.stem}.seconds", "", seconds)
         self._cache.put(f"{source.path.stem}.run", self._key(source), run)
         return run
 
-    def _wait_for(self, job: Path, folder: Path) -> int:
+    def _wait_for(self, job: Path, lesson: Path) -> int:
         environment = os.environ | {
             **worker_environment(),
             "LOKY_MAX_CPU_COUNT": str(cpu_count() // self._width),
             "MPLBACKEND": "module://matplotlib_inline.backend_inline",
         }
-        command = [*python_command("bvlab.teach.publishing.running.recorder"), str(job)]
+        command = [
+            *python_command("bvlab.teach.publishing.running.recorder"),
+            str(job),
+            str(claims.path_of(lesson)),
+        ]
         with (job / "log").open("wb") as log:
             worker = subprocess.Popen(
                 command,
-                cwd=folder,
+                cwd=lesson.parent,
                 env=environment,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
@@ -131,7 +158,7 @@ class Runs:
 def _failure(source: Source, job: Path, status: int) -> CourseError:
     if (job / "failure.json").exists():
         index, error = json.loads((job / "failure.json").read_bytes())
-        return CourseError(f"{source.code[index].where} failed:\n{error}")
+        return CourseError(error if index < 0 else f"{source.code[index].where} failed:\n{error}")
     finished = (job / "cells.jsonl").read_bytes().count(b"\n")
     cell = source.code[min(finished, len(source.code) - 1)]
     log = (job / "log").read_text(encoding="utf-8", errors="replace")[-2000:]

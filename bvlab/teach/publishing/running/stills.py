@@ -17,12 +17,8 @@ def capture(widget: ipywidgets.Widget) -> dict[str, Any]:
 
     if isinstance(widget, Explorer):
         still = base64.b64encode(widget.still()).decode()
-        settings = "; ".join(
-            f"{control['label']}: {control['texts'][index]}"
-            for control, index in zip(widget.controls, widget.position, strict=True)
-            if control["kind"] != "button"
-        )
-        about = {"alt": widget.alt, "captions": [settings, widget.scene().caption]}
+        scene, settings = widget.paper()
+        about = {"alt": widget.alt, "captions": [settings, scene.caption]}
         return {EXPLORER: {"live": widget.to_html(), "still": still, **about}}
     if isinstance(widget, CheckInWidget):
         return {CHECKIN: {"live": widget.to_html(), **asdict(widget.checkin)}}

@@ -14,9 +14,10 @@
     const spills = () =>
       body.scrollHeight > body.clientHeight + 1 ||
       [...column.children].some((block) => block.scrollWidth > block.clientWidth + 1);
-    // A few words or a small table may grow past the usual size, while there is room to spare.
-    const plain = !column.querySelector(":scope > :not(.text, .printed, .table)");
-    for (let size = plain ? USUAL / 0.96 ** 3 : USUAL; size > 1; size *= 0.96) {
+    // A few words, a short listing or a small table may grow past the usual size, while there is room.
+    const plain = !column.querySelector(":scope > :not(.text, .printed, .table, .code)");
+    const growth = plain ? (column.querySelector(".text") ? 6 : 11) : 0;
+    for (let size = USUAL / 0.96 ** growth; size > 1; size *= 0.96) {
       body.style.fontSize = `${size}px`;
       body.classList.toggle("roomy", size > USUAL + 0.5);
       if (!spills()) break;
