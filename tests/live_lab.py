@@ -15,6 +15,8 @@ import psutil
 def serve(folder, home):
     """Run `bvlab start folder`; yield a function from a path on the server to its address."""
     home.mkdir(exist_ok=True)
+    for earlier in home.glob("jpserver-*"):
+        earlier.unlink()
     settings = {"ServerApp": {"open_browser": False, "ip": "127.0.0.1"}}
     settings["LabApp"] = {"open_browser": False, "expose_app_in_browser": True}
     (home / "jupyter_lab_config.json").write_text(json.dumps(settings), encoding="utf-8")

@@ -108,7 +108,11 @@ def picture_follows_controls(explorer):
     """Whether the explorer draws something new when its first slider, or else control, is used."""
     panels, sliders = explorer.locator(".bv-panels"), explorer.locator("input[type=range]")
     before = panels.inner_html()
-    if sliders.count():
+    if explorer.locator(".bv-status").inner_text():  # it needs a kernel, and says so
+        return explorer.locator("button").first.is_disabled()
+    if (points := explorer.locator('.bv-handles [tabindex="0"]')).count():
+        points.first.dispatch_event("keydown", {"key": "ArrowUp"})
+    elif sliders.count():
         slider = sliders.first
         last = slider.get_attribute("max")
         slider.fill("0" if slider.input_value() == last else last)

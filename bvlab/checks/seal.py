@@ -15,7 +15,7 @@ from typing import Any
 
 VERSION = 3
 MAX_BYTES = 20_000_000
-PATTERN = re.compile(r"bvlab-seal-(\d{1,6}):([A-Za-z0-9+/=]*)")
+PATTERN = re.compile(r"bvlab-seal-(\d{1,6}):([A-Za-z0-9+/=]+)")
 
 
 class SealError(ValueError):
@@ -30,22 +30,25 @@ def seal(contents: dict[str, Any]) -> str:
 
 def unseal(text: str) -> dict[str, Any]:
     """The contents of the first sealed string in ``text``."""
-    match = PATTERN.search(text)
-    if match and int(match[1]) > VERSION:
-        raise SealError(
-            f"This notebook was made by a newer bvlab (format {match[1]}; this one reads up to "
-            f"{VERSION}). Install the course's latest version, then restart the kernel."
-        )
-    if match:
+    if match := PATTERN.search(text):
+        require_known(match[1])
         with suppress(ValueError, zlib.error, RecursionError):
             stream = zlib.decompressobj()
             contents = json.loads(stream.decompress(base64.b64decode(match[2]), MAX_BYTES))
             if stream.eof and isinstance(contents, dict):
                 return contents
     raise SealError(
-        "The long string in this cell has been changed, so it cannot be read. Undo the change, or "
-        "copy the cell from a new copy of this notebook: `bvlab start another-folder` makes one."
+        "The notebook's coded string has been changed, so it cannot be read. Undo the change, or "
+        "copy its cell from a new copy of this notebook: `bvlab start another-folder` makes one."
     )
+
+
+def require_known(version: str) -> None:
+    if int(version) > VERSION:
+        raise SealError(
+            f"This notebook was made by a newer bvlab (format {version}; this one reads up to "
+            f"{VERSION}). Install your course's latest files, then restart the kernel."
+        )
 
 
 def sealed_in(text: str) -> Mapping[str, Any]:

@@ -11,8 +11,8 @@ from bvlab.checks import cells, homework
 from bvlab.checks.answer_key import AnswerKey, total_points
 from bvlab.checks.attempts import attempt
 from bvlab.checks.feedback import Note, points
+from bvlab.checks.finding import contents_of
 from bvlab.checks.judging import Verdict, judge
-from bvlab.checks.seal import unseal
 
 _LEADS = {
     "correct": "Correct:",
@@ -40,8 +40,8 @@ sealed_checkins: dict[str, Any] = {}
 
 
 def load(sealed: str) -> None:
-    """Load the questions and check-ins that a notebook carries in its first code cell."""
-    contents = unseal(sealed)
+    """Load the questions and check-ins that a notebook carries."""
+    contents = contents_of(sealed)
     sealed_checkins.update(contents.get("checkins", {}))
     homework.load(contents)
     for answer_key in map(AnswerKey.from_dict, contents.get("written", [])):
@@ -115,8 +115,8 @@ def _find(name: str) -> _Progress:
         return _questions[name]
     guess = "".join(f" Did you mean {n!r}?" for n in difflib.get_close_matches(name, _questions, 1))
     raise ValueError(
-        f"No question called {name!r} is loaded.{guess} Run the first cell of the notebook, the "
-        "collapsed one that loads the questions."
+        f"No question called {name!r} is loaded.{guess} Run the first cell of the notebook, "
+        "which loads the questions."
     )
 
 

@@ -1,14 +1,28 @@
-"""The commands for authors: ``build`` and ``release``."""
+"""The commands for authors: ``new``, ``build`` and ``release``."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from bvlab.cli.common import CourseFolder
-from bvlab.course import Course, CourseError
+from bvlab.cli.common import CourseFolder, Lessons
+from bvlab.course import Course, raise_together
 
 app = typer.Typer()
+
+
+@app.command()
+def new(
+    title: Annotated[str, typer.Argument(help='Such as "Kernel methods", or 12_kernel_methods.')],
+    course: CourseFolder = Path(),
+) -> None:
+    """Start a lesson with its check-ins and exercises, and build it."""
+    from bvlab.teach import new as starting
+
+    paths = starting.new(Course.at(course), title)
+    for path in paths:
+        typer.echo(f"Edit {path.relative_to(course.resolve()).as_posix()}")
+    build([paths[0].stem], course=course)
 
 
 @app.command()
@@ -33,14 +47,14 @@ def build(
             "Some generated files are stale or were edited. Run `bvlab build`. It keeps edits to "
             "either side of a pair, but overwrites exercises/."
         )
-    if outcome.errors:
-        raise CourseError("\n\nError: ".join(outcome.errors))
+    raise_together(outcome.errors)
     if not outcome.stale:
         typer.echo("Everything is up to date.")
 
 
 @app.command()
 def release(
+    lessons: Lessons = None,
     out: Annotated[Path, typer.Option(help="The folder to hand to students.")] = Path("release"),
     gradescope: Annotated[
         bool,
@@ -52,9 +66,11 @@ def release(
     from bvlab.teach import release as releasing
 
     found = Course.at(course)
-    others = releasing.release(found, out)
+    released = releasing.release(found, out, lessons or ())
+    for note in released.notes:
+        typer.echo(f"Note: {note}", err=True)
     typer.echo(f"Hand out {out.resolve()}")
-    if others:
+    if others := released.others:
         typer.echo("It also holds these files, which are not part of the release. Check them:")
         typer.echo("\n".join(f"  {path}" for path in others))
     if gradescope:
@@ -62,5 +78,5 @@ def release(
 
         # An autograder holds the solutions, so it must lie outside what is handed out.
         private = out.resolve().with_name(f"{out.resolve().name}-gradescope")
-        for path in write_autograder(found, private):
+        for path in write_autograder(found, private, released.sets):
             typer.echo(f"For Gradescope only, as it holds solutions: {path}")

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from bvlab.cli.common import CourseFolder
+from bvlab.cli.common import CourseFolder, Lessons
 from bvlab.course import Course
 
 app = typer.Typer()
@@ -23,7 +23,8 @@ class Format(StrEnum):
 @app.command()
 def slides(
     lessons: Annotated[
-        list[str] | None, typer.Argument(help="Such as 04. All lessons if none is named.")
+        list[str] | None,
+        typer.Argument(help="Such as 04. All lessons if none is named. Or any .ipynb file."),
     ] = None,
     out: Annotated[
         Path | None, typer.Option(help="The folder to write to. Default: slides/ in the course.")
@@ -38,7 +39,8 @@ def slides(
     """Make a lecture deck or a handout of each lesson."""
     from bvlab.teach.publishing import commands
 
-    found = Course.at(course)
+    are_files = lessons and all(Path(name).is_file() for name in lessons)
+    found = Course(course.resolve()) if are_files else Course.at(course)
     out = out or course / "slides"
     product = commands.slides(found, lessons or [], out, format.value, fresh=fresh)
     _report(product.notes, [out / name for name in product.files])
@@ -46,6 +48,7 @@ def slides(
 
 @app.command()
 def site(
+    lessons: Lessons = None,
     out: Annotated[
         Path | None, typer.Option(help="The folder to write to. Default: site/ in the course.")
     ] = None,
@@ -56,7 +59,7 @@ def site(
     from bvlab.teach.publishing import commands
 
     out = out or course / "site"
-    product = commands.site(Course.at(course), out, fresh=fresh)
+    product = commands.site(Course.at(course), out, lessons or (), fresh=fresh)
     _report(product.notes, [out / "index.html"])
 
 

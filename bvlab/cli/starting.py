@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from bvlab.course import Course
+from bvlab.course import Course, CourseError
 
 app = typer.Typer()
 
@@ -20,15 +20,24 @@ def start(
         bool, typer.Option("--no-lab", help="Copy the notebooks, but do not open JupyterLab.")
     ] = False,
     newer: Annotated[
-        bool, typer.Option("--newer", help="Put newer versions of notebooks beside yours.")
+        bool, typer.Option("--newer", help="Put newer versions, with your answers, beside yours.")
     ] = False,
+    release: Annotated[
+        Path | None,
+        typer.Option("--from", help="A newer folder from your instructor, to take them from."),
+    ] = None,
 ) -> None:
     """Copy the lessons and exercises, and open JupyterLab. Your work is never overwritten."""
     from bvlab.course.start import copy_course, default_folder, open_lab
 
     folder = folder or default_folder()
     first_time = not folder.exists()
-    changes = copy_course(Course.installed(), folder, newer=newer)
+    if release and not any(release.glob("*/*.ipynb")):
+        raise CourseError(
+            f"{release} has no lessons/ or exercises/. Unzip it, and name that folder."
+        )
+    course = Course(release) if release else Course.installed()
+    changes = copy_course(course, folder, newer=newer or bool(release))
     if not first_time:
         for path in changes.added:
             typer.echo(f"Added {path}")
@@ -37,7 +46,7 @@ def start(
         typer.echo("The course has a newer version of these. Yours were left as they are.")
         for path in changes.outdated:
             typer.echo(f"  {path}")
-        typer.echo(f'To get each one beside yours, run: bvlab start "{folder}" --newer')
+        typer.echo(f'To get each, with your answers in it, run: bvlab start "{folder}" --newer')
     if not no_lab:
         typer.echo("Opening JupyterLab. Keep this window open, and press Ctrl+C twice to stop.")
         open_lab(folder)

@@ -5,11 +5,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from bvlab.base import INSTALLED_COURSE
+
 _CELL = re.compile(rb"^(\xef\xbb\xbf)?# ?%%", re.MULTILINE)
 
 
 class CourseError(Exception):
     """Something the user can put right. The command line prints it without a traceback."""
+
+
+def raise_together(faults: Sequence[str]) -> None:
+    """Raise one error that tells of all these, if there are any."""
+    if faults:
+        raise CourseError("\n\nError: ".join(dict.fromkeys(faults)))
 
 
 @dataclass(frozen=True)
@@ -30,9 +38,8 @@ class Course:
 
     @classmethod
     def installed(cls) -> "Course":
-        """The course that came with the package: inside a wheel, or around a checkout."""
-        package = Path(__file__).parents[1]
-        return cls(package / "_course" if (package / "_course").is_dir() else package.parent)
+        """The course that came with the package."""
+        return cls(INSTALLED_COURSE)
 
     def lessons(self) -> list[Path]:
         """The source of each numbered lesson, in order."""
@@ -50,6 +57,11 @@ class Course:
     def checkins(self) -> list[Path]:
         """Each lesson's file of check-ins."""
         return sorted(self.root.glob("lessons/checkins/[!.]*.toml"))
+
+    def outside_notebooks(self) -> list[Path]:
+        """Numbered notebooks among the lessons that have no source, such as a colleague's."""
+        notebooks = sorted(self.root.glob("lessons/[0-9]*.ipynb"))
+        return [path for path in notebooks if not path.with_suffix(".py").exists()]
 
     def solutions(self) -> list[Path]:
         """The source of each exercise set, in order."""

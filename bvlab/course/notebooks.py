@@ -3,7 +3,7 @@
 import ast
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -12,8 +12,9 @@ import jupytext
 import nbformat
 from nbformat import NotebookNode
 
+from bvlab.checks.finding import REFERENCE, reference
 from bvlab.checks.seal import PATTERN, seal
-from bvlab.course import Course, CourseError
+from bvlab.course import Course, CourseError, raise_together
 from bvlab.course.checkins import find_in
 from bvlab.course.records import fingerprint
 
@@ -56,10 +57,9 @@ def assemble(cells: list[NotebookNode], **metadata: Any) -> NotebookNode:
     seen: Counter[str] = Counter()
     clean = []
     for cell in cells:
-        text = PATTERN.sub("", cell.source)
-        seen[text] += 1
+        seen[cell_id(cell.source, 1)] += 1
         fields = {"cell_type": cell.cell_type, "metadata": cell.metadata, "source": cell.source}
-        fields["id"] = fingerprint([text, seen[text]])[:12]
+        fields["id"] = cell_id(cell.source, seen[cell_id(cell.source, 1)])
         if cell.cell_type == "code":
             fields |= {"execution_count": None, "outputs": []}
         clean.append(fields)
@@ -67,6 +67,11 @@ def assemble(cells: list[NotebookNode], **metadata: Any) -> NotebookNode:
     return nbformat.from_dict(
         {"cells": clean, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
     )
+
+
+def cell_id(source: str, turn: int) -> str:
+    """The id of the cell that is the ``turn``th in its notebook to have this source."""
+    return fingerprint([PATTERN.sub("", REFERENCE.sub("", source)), turn])[:12]
 
 
 def to_text(notebook: NotebookNode) -> str:
@@ -80,29 +85,33 @@ def new_cell(cell_type: str, source: str, **metadata: Any) -> NotebookNode:
 
 
 def with_seal(cells: list[NotebookNode], sealed: str, purpose: str) -> list[NotebookNode]:
-    """The cells, with a collapsed cell that loads ``sealed`` as their first code cell."""
-    source = (
-        f"# Run this cell first. It loads {purpose}.\n"
-        f'import bvlab as bv\n\nbv.checks.load("{sealed}")'
-    )
+    """The cells, with a last one that holds ``sealed`` unseen, and a first that loads it."""
+    loading = f'import bvlab as bv; bv.checks.load("{reference(sealed)}")' if sealed else ""
+    loader = new_cell("code", f"# Run this cell first. It loads {purpose}.\n{loading}")
+    holder = f"<small>This cell holds {purpose}. Leave it in place.</small>\n\n<!-- {sealed} -->"
     first = next((i for i, cell in enumerate(cells) if cell.cell_type == "code"), len(cells))
-    loader = new_cell("code", source, **FOLDED)
-    return [*cells[:first], loader, *cells[first:]]
+    return [*cells[:first], loader, *cells[first:], new_cell("markdown", holder)]
 
 
-def student_lesson(source_path: Path) -> NotebookNode:
-    """A lesson or page as students get it: unpaired, and carrying its own check-ins."""
+def student_lesson(source_path: Path, files: Sequence[str] = ()) -> NotebookNode:
+    """A lesson or page as students get it: unpaired, and carrying its own check-ins.
+
+    ``files`` are those that it needs beside it.
+    """
     cells = [
         new_cell(cell.cell_type, cell.source, **_for_students(cell.metadata))
         for cell in read_source(source_path).cells
     ]
-    files = Course(source_path.parent.parent).checkins()
-    try:
-        checkins = {name: asdict(find_in(name, files)) for name in _checkin_names(cells)}
-    except CourseError as error:
-        raise CourseError(f"{source_path.name}: {error}") from error
-    if checkins:
-        cells = with_seal(cells, seal({"checkins": checkins}), "this lesson's check-ins")
+    checkins, faults = {}, []
+    for name in _checkin_names(cells):
+        try:
+            checkins[name] = asdict(find_in(name, Course(source_path.parent.parent).checkins()))
+        except CourseError as error:
+            faults.append(f"{source_path.name}: {error}")
+    raise_together(faults)
+    if checkins or files:
+        sealed = seal({"checkins": checkins} | ({"files": list(files)} if files else {}))
+        cells = with_seal(cells, sealed, "this lesson's check-ins")
     return assemble(cells)
 
 

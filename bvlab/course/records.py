@@ -37,7 +37,7 @@ def read(path: Path) -> dict[str, Any]:
     except (FileNotFoundError, ValueError, KeyError, TypeError):
         return {}
     if version > VERSION:
-        raise CourseError(f"{path} was written by a newer bvlab. Upgrade bvlab, and try again.")
+        raise CourseError(f"{path} was written by a newer bvlab. Use the version that wrote it.")
     return fields
 
 

@@ -1,14 +1,19 @@
 """``bvlab start``: give a student their own copy of the course, and open it in JupyterLab."""
 
 import os
+import re
 import sys
 import sysconfig
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import count, takewhile
 from pathlib import Path
 
+import nbformat
+
 from bvlab.checks.seal import seals_in
-from bvlab.course import Course, CourseError, records, student_copies
+from bvlab.course import Course, CourseError, notebooks, records, student_copies
+from bvlab.course.carrying import carried
+from bvlab.course.contents import Contents
 
 _PARTS = ("lessons", "exercises", "solutions")
 
@@ -49,12 +54,13 @@ def _is_release(folder: Path) -> bool:
 def copy_course(course: Course, folder: Path, *, newer: bool = False) -> Changes:
     """Add what ``folder`` lacks and, with ``newer``, put newer versions beside the old ones.
 
-    A file that exists is never written to.
+    ``course`` holds sources, or is a release. A file that exists is never written to.
     """
     changes = Changes()
     if folder.is_file():
         raise CourseError(f"{folder} is a file. Name a folder, which need not exist yet.")
-    if _is_release(folder):
+    is_published = (course.root / student_copies.WELCOME).exists() or _is_release(course.root)
+    if _is_release(folder) and (not is_published or folder.resolve() == course.root.resolve()):
         return changes  # an instructor's own course, which the installed one must not mix with
     whole = folder.resolve().parent if folder.resolve().name in _PARTS else folder.resolve()
     if whole == course.root.resolve() or _holds_sources(whole):
@@ -62,10 +68,14 @@ def copy_course(course: Course, folder: Path, *, newer: bool = False) -> Changes
             f"{whole} holds the course's sources. Work in a folder of your own: run "
             "`bvlab start` with no folder name."
         )
-    files = student_copies.student_files(course)
-    if not files:
-        raise CourseError(f"There are no lessons in {course.root}. Install bvlab again.")
+    files = (
+        _published(course.root)
+        if is_published
+        else student_copies.student_files(Contents.of(course))
+    )
     given = records.files_in(folder / student_copies.START_RECORD)
+    released = records.read(folder / student_copies.RELEASE_RECORD).get("editions", {})
+    given = released | given if isinstance(released, dict) else given
     for name, contents in files.items():
         path, edition = folder / name, student_copies.edition(name, contents)
         if os.path.lexists(path):
@@ -75,12 +85,37 @@ def copy_course(course: Course, folder: Path, *, newer: bool = False) -> Changes
                 changes.outdated.append(path)
                 continue
             spares = (path.with_stem(f"{path.stem}-v{number}") for number in count(2))
-            path = next(spare for spare in spares if not os.path.lexists(spare))
+            versions = [path, *takewhile(os.path.lexists, spares)]
+            path = path.with_stem(f"{path.stem}-v{len(versions) + 1}")
+            if name.startswith("exercises/") and name.endswith(".ipynb"):
+                contents = _with_answers(versions[-1], contents)
         records.replace_file(path, contents)
         changes.added.append(path)
         given[name] = edition
     records.replace_file(folder / student_copies.START_RECORD, records.encode(files=given))
     return changes
+
+
+def _published(root: Path) -> dict[str, bytes]:
+    paths = [
+        root / student_copies.WELCOME,
+        *root.glob("lessons/**/*"),
+        *root.glob("exercises/**/*"),
+    ]
+    names = {path.relative_to(root).as_posix(): path for path in sorted(paths) if path.is_file()}
+    return {
+        name: path.read_bytes()
+        for name, path in names.items()
+        if not re.search(r"/(\.|__pycache__)", name)
+    }
+
+
+def _with_answers(old: Path, new: bytes) -> bytes:
+    try:
+        theirs = notebooks.read_notebook(old)
+    except CourseError:  # nothing can be carried from a damaged file, and it is kept
+        return new
+    return notebooks.to_text(carried(theirs, nbformat.reads(new.decode(), 4))).encode()
 
 
 def open_lab(folder: Path) -> None:

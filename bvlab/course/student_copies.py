@@ -3,11 +3,15 @@
 import json
 import posixpath
 import re
+from collections.abc import Mapping
+from importlib.metadata import version
+from pathlib import Path
 
 from nbformat import NotebookNode
 
 from bvlab.checks.seal import PATTERN, unseal
-from bvlab.course import Course, notebooks
+from bvlab.course import Course, notebooks, sentences
+from bvlab.course.contents import Contents
 from bvlab.course.records import fingerprint
 
 WELCOME = "welcome.ipynb"
@@ -15,29 +19,76 @@ RELEASE_README = "README.md"
 START_RECORD = ".bvlab-start.json"
 RELEASE_RECORD = ".bvlab-release.json"
 _MOVED = {f"lessons/{WELCOME}": WELCOME}
-_IMPORT = re.compile(r"^\s*(?:from|import) (\w+)", re.M)
+_IMPORT = re.compile(r"^\s*(?:from(?= +\w+)|import|%run) ((?:\w+(?: as \w+)?, *)*\w+)", re.M)
 _RELATIVE_LINK = re.compile(
     r"""(\]\(|\b(?:href|src)=["']|^\[.+\]: +)([\w.][^\s:#)"']*)(?=[\s#)"']|$)""", re.M
 )
 
 
-def student_files(course: Course, *, rearranged: bool = True) -> dict[str, bytes]:
-    """The contents of each file by its path. ``rearranged`` puts the welcome page at the top."""
-    copies = {
-        f"lessons/{source.stem}.ipynb": notebooks.student_lesson(source)
-        for source in [*course.pages(), *course.lessons()]
-    }
-    copies |= {f"exercises/{p.name}": notebooks.read_notebook(p) for p in course.exercises()}
+def student_files(
+    contents: Contents,
+    edits: Mapping[str, sentences.Edits] | None = None,
+    *,
+    rearranged: bool = True,
+    installs: bool = False,
+) -> dict[str, bytes]:
+    """The contents of each file by its path. ``edits`` has the new numbers of each lesson.
+
+    ``rearranged`` puts the welcome page at the top. With ``installs``, a notebook's first cell
+    installs the course's wheel where bvlab is missing.
+    """
+    course, copies, files = contents.course, {}, dict[str, bytes]()
+    for source in [*course.pages(), *contents.lessons]:
+        files |= (needed := companions(source, course))
+        beside = [name.removeprefix("lessons/") for name in needed]
+        copies[f"lessons/{source.stem}.ipynb"] = notebooks.student_lesson(source, beside)
+    for path in (path for path in course.exercises() if path.stem in contents.sets):
+        copies[f"exercises/{path.name}"] = notebooks.read_notebook(path)
+        files |= files_named(notebooks.read_text(path), course, "exercises")
+    for name, copy in copies.items():
+        folder, stem = name.removesuffix(".ipynb").split("/")
+        prose = [cell for cell in copy.cells if cell.cell_type == "markdown"]
+        numbers = (edits or {}).get(stem, {}) if folder == "lessons" else {}
+        texts = contents.fitted(stem, [sentences.edited(cell.source, numbers) for cell in prose])
+        for cell, text in zip(prose, texts, strict=True):
+            cell.source = text
+        for first in [cell for cell in copy.cells if cell.cell_type == "code" and installs][:1]:
+            first.source = installing(first.source, contents.about.url)
     if rearranged:
         copies = {_MOVED.get(path, path): _relinked(copy, path) for path, copy in copies.items()}
-    files = {path: notebooks.to_text(notebook).encode() for path, notebook in copies.items()}
-    text = "\n".join(cell.source for notebook in copies.values() for cell in notebook.cells)
-    waiting = {path.stem: path for path in course.modules()}
-    while used := waiting.keys() & set(_IMPORT.findall(text)):
-        for path in map(waiting.pop, sorted(used)):
-            files[f"lessons/{path.name}"] = path.read_bytes()
+    texts_of = {
+        name: notebooks.to_text(notebooks.assemble(copy.cells)) for name, copy in copies.items()
+    }
+    return {name: text.encode() for name, text in texts_of.items()} | files
+
+
+def wheel_name() -> str:
+    return f"bvlab-{version('bvlab')}-py3-none-any.whl"
+
+
+def installing(source: str, url: str) -> str:
+    """A first cell, made to install the wheel that is beside the notebook, or else on the site."""
+    published = json.dumps(f"{url}/{wheel_name()}" if url else f"./{wheel_name()}")
+    wheels = f'[*glob.glob("bvlab-*.whl"), *glob.glob("../bvlab-*.whl"), {published}][0]'
+    return (
+        "import glob, importlib.util, subprocess, sys  # Run first: installs the .whl if need be.\n"
+        'if not importlib.util.find_spec("bvlab"): '
+        f'subprocess.check_call([sys.executable, "-m", "pip", "install", "-q", {wheels}])\n'
+        + re.sub(r"\A# Run this cell first.*\n", "", source)
+    )
+
+
+def companions(source: Path, course: Course) -> dict[str, bytes]:
+    """The modules that a lesson imports from beside it, and the files that it or they name."""
+    text, files = "\n".join(cell.source for cell in notebooks.read_source(source).cells), {}
+    waiting = {path.stem: [path] for path in course.modules()}
+    for package in course.root.glob("lessons/*/__init__.py"):
+        waiting[package.parent.name] = sorted(package.parent.rglob("*.py"))
+    while used := waiting.keys() & set(re.findall(r"\w+", " ".join(_IMPORT.findall(text)))):
+        for path in (path for name in sorted(used) for path in waiting.pop(name)):
+            files[path.relative_to(course.root).as_posix()] = path.read_bytes()
             text += "\n" + notebooks.read_text(path)
-    return files | files_named(text, course, "lessons") | files_named(text, course, "exercises")
+    return files | files_named(text, course, "lessons")
 
 
 def files_named(text: str, course: Course, folder: str) -> dict[str, bytes]:
@@ -46,7 +97,8 @@ def files_named(text: str, course: Course, folder: str) -> dict[str, bytes]:
         path.relative_to(course.root).as_posix(): path.read_bytes()
         for path in sorted((course.root / folder).rglob("*"))
         if path.is_file()
-        and path.suffix not in (".py", ".ipynb", ".toml")
+        and path.suffix not in (".py", ".pyc", ".ipynb")
+        and path.parent.name != "checkins"
         and re.search(rf"(?<![\w.-]){re.escape(path.name)}(?![\w-]|\.\w)", text)
     }
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from io import BytesIO
 from itertools import pairwise
+from textwrap import fill
 from typing import Any
 
 import matplotlib
@@ -45,14 +46,15 @@ def plot(panel: Panel, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def figure(panels: Sequence[Panel]) -> Figure:
+def figure(panels: Sequence[Panel], inches: tuple[float, float] | None = None) -> Figure:
     """Panels side by side (four make a square, more make rows of three) under one legend.
 
     The margins are worked out here: a layout engine takes longer than the drawing.
     """
     columns = 2 if len(panels) == 4 else min(len(panels), 3)
     rows = -(-len(panels) // columns)
-    width, height = WIDTHS[columns], 1.4 + 0.35 * columns + 2.2 * rows
+    width, height = inches or (WIDTHS[columns], 1.4 + 0.35 * columns + 2.2 * rows)
+    panels = [_wrapped(panel, (width - 0.7) / columns - 0.1) for panel in panels]
     entries = legend(panels)
     across = _legend_columns(entries, width)
     keys = 0.12 + KEY_LINE * -(-len(entries) // across) if entries else 0
@@ -92,6 +94,15 @@ def figure(panels: Sequence[Panel]) -> Figure:
     return fig
 
 
+def _wrapped(panel: Panel, inches: float) -> Panel:
+    """With its title broken into lines that fit."""
+    lines = [
+        fill(line, int(len(line) * inches / _wide(line))) if _wide(line) > inches else line
+        for line in panel.title.splitlines()
+    ]
+    return panel.but(title="\n".join(lines))
+
+
 def _margins(panel: Panel, repeats: bool) -> tuple[float, float, float, float]:
     """The inches that its words need on the left, on the right, above and below."""
     widest = max((_wide(text) for _, text in panel.y_ticks), default=0)
@@ -104,6 +115,8 @@ def _margins(panel: Panel, repeats: bool) -> tuple[float, float, float, float]:
 
 @lru_cache(1024)
 def _wide(text: str) -> float:
+    if not text.strip():
+        return 0
     font = FontProperties(size=MATPLOTLIB["font.size"])
     return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0] / 72
 
@@ -112,7 +125,7 @@ def _high(text: str) -> float:
     return TEXT_LINE * len(text.splitlines())
 
 
-def png(picture: Sequence[Panel] | Figure) -> bytes:
+def png(picture: Sequence[Panel] | Figure, inches: tuple[float, float] | None = None) -> bytes:
     """Panels, or any Matplotlib figure, as a PNG."""
     buffer = BytesIO()
     with matplotlib.rc_context(MATPLOTLIB):
@@ -120,7 +133,7 @@ def png(picture: Sequence[Panel] | Figure) -> bytes:
             crop = None if picture.get_layout_engine() else "tight"
             picture.savefig(buffer, format="png", dpi=DPI, bbox_inches=crop)
             return buffer.getvalue()
-        canvas = FigureCanvasAgg(figure(picture))
+        canvas = FigureCanvasAgg(figure(picture, inches))
         canvas.draw()
     # Panels have few colours. With a palette they take a third of the bytes, and of the time.
     image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")

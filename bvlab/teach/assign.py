@@ -14,11 +14,13 @@ from bvlab.checks.feedback import points
 from bvlab.checks.homework import plain_id
 from bvlab.checks.seal import seal
 from bvlab.course import Course, CourseError, notebooks, records, select
+from bvlab.course.about import About
 from bvlab.course.notebooks import new_cell
 from bvlab.course.runner.limits import Supplies
+from bvlab.course.student_copies import installing
 from bvlab.teach.delivery import ASSIGNMENT_RECORD, check_shareable, deliver, holds
 from bvlab.teach.exercises import student_copy
-from bvlab.teach.exercises.generate import data_files, generate, is_fresh
+from bvlab.teach.exercises.generate import data_files, generate
 from bvlab.teach.exercises.sets import ExerciseSet, Section, blame, for_students
 from bvlab.teach.exercises.variants import Version, for_practice
 from bvlab.teach.grading import assignment
@@ -49,8 +51,7 @@ def assign(course: Course, name: str, out: Path) -> None:
         raise CourseError(f"{name!r} could be {source.stem} or {others[0].stem}. Name one in full.")
     _check_folder(out, course)
     exercises, built = load_built(source), course.root / "exercises" / f"{source.stem}.ipynb"
-    if not (built.exists() and is_fresh(exercises, notebooks.read_text(built))):
-        generate(source)  # for its tests alone: an exam must not land in exercises/
+    generate(source, built)  # for its tests alone: an exam must not land in exercises/
     scheme, files = freeze(exercises, secrets.randbits(128), secrets.token_hex(8))
     files[f"{exercises.name}_homework.ipynb"] = notebooks.to_text(
         assignment.handed_out(scheme)
@@ -108,11 +109,15 @@ def freeze(exercises: ExerciseSet, secret: int, label: str) -> tuple[Scheme, dic
     forms = [asdict(form_of(item.answer_key)) for item in items if not item.rubric]
     about = {"set": exercises.name, "assignment": label, "files": list(files)}
     sealed = seal(about | {"questions": forms, "variants": pools})
+    url = About.of(exercises.path.parents[1]).url
     first = next(i for i, cell in enumerate(cells) if i or cell["cell_type"] == "code")
     cells[first:first] = [
         _role(new_cell("markdown", _HOW_TO)),
         _role(new_cell("code", 'student_id = ""'), "id"),
-        _role(new_cell("code", f'import bvlab as bv\n\nbv.checks.load("{sealed}")'), "seal"),
+        _role(
+            new_cell("code", installing(f'import bvlab as bv; bv.checks.load("{sealed}")', url)),
+            "seal",
+        ),
     ]
     # The grader needs only the data, which is much quicker to unpack than the prompts.
     data = {

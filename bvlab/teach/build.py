@@ -6,6 +6,7 @@ from pathlib import Path
 
 from bvlab.checks.seal import seals_in
 from bvlab.course import Course, CourseError, notebooks, select
+from bvlab.course.about import About
 from bvlab.course.records import replace_file
 from bvlab.teach import pairs
 from bvlab.teach.delivery import holds
@@ -36,6 +37,10 @@ def build(course: Course, names: Sequence[str] = (), *, check: bool = False) -> 
             if not check:
                 replace_file(path, text.encode())
 
+    try:
+        About.of(course.root)
+    except CourseError as error:
+        outcome.errors.append(str(error))
     owners: dict[str, str] = {}
     for source in select(sources, names):
         try:
@@ -44,8 +49,12 @@ def build(course: Course, names: Sequence[str] = (), *, check: bool = False) -> 
             if source not in solutions:
                 notebooks.student_lesson(source)  # refuses a check-in that is missing or malformed
                 continue
-            exercises = load_set(source)
-            check_headings(exercises)
+            try:
+                exercises = load_set(source)
+            except CourseError:
+                generate(source)  # which tells of the other questions' faults too
+                raise
+            check_headings(exercises, outcome.errors)
             if names and not owners:
                 owners = _owners(course, skip=select(sources, names))
             for name in (question.name for question in exercises.every_question):
@@ -57,7 +66,7 @@ def build(course: Course, names: Sequence[str] = (), *, check: bool = False) -> 
             target = course.root / "exercises" / f"{source.stem}.ipynb"
             if not (target.exists() and is_fresh(exercises, notebooks.read_text(target))):
                 if not check:
-                    replace_file(target, generate(source).encode())
+                    replace_file(target, generate(source, target).encode())
                 outcome.stale.append(target)
             for name, contents in data_files(exercises).items():
                 if not holds(target.parent / name, contents):

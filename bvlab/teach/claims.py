@@ -161,8 +161,8 @@ def places_of(sentence: str, lesson: Path) -> list[tuple[str, int]]:
     return places
 
 
-def refusal(false: list[str]) -> CourseError:
-    return CourseError(
+def refusal(false: list[str]) -> str:
+    return (
         "Nothing was published, because the code no longer bears out these sentences. Rewrite or "
         "delete each one, or undo the change.\n\n" + "\n".join(false)
     )

@@ -1,19 +1,17 @@
 """Gradescope's autograder: build the zip, and be the program that runs from it."""
 
-import io
 import json
 import os
 import re
 import shutil
 import sys
 import time
-import zipfile
+from collections.abc import Collection
 from contextlib import closing
 from importlib.metadata import requires, version
 from pathlib import Path
 from typing import Any
 
-import bvlab
 from bvlab.course import Course, notebooks, records, student_copies
 from bvlab.course.runner.execution import mark
 from bvlab.course.runner.limits import Limits, Sizes
@@ -26,6 +24,7 @@ from bvlab.teach.grading.sandbox import NoSandboxError, Sandbox
 from bvlab.teach.grading.schemes import load_scheme, outlines
 from bvlab.teach.grading.sorting import sort
 from bvlab.teach.grading.submissions import listing
+from bvlab.teach.wheel import library_files, zipped
 
 # Gradescope stops an autograder after ten minutes, unless told otherwise, and then gives no marks.
 SECONDS = 480
@@ -52,20 +51,17 @@ exec python3 -P -m bvlab.teach.gradescope "$(dirname "$0")"
 """
 
 
-def write_autograder(course: Course, out_dir: Path) -> list[Path]:
+def write_autograder(
+    course: Course, out_dir: Path, sets: Collection[str] | None = None
+) -> list[Path]:
     """Write a zip for each set. They hold solutions, so students must never get ``out_dir``."""
-    package = Path(bvlab.__file__).parent
-    library = {
-        path.relative_to(package.parent).as_posix(): path.read_bytes()
-        for path in sorted(package.rglob("*"))
-        if path.is_file() and not {"__pycache__", "_course"} & {*path.relative_to(package).parts}
-    }
+    library = library_files()
     scripts = {
         "setup.sh": SETUP.format(python="{}.{}".format(*sys.version_info)).encode(),
         "run_autograder": RUN.encode(),
     }
     written = []
-    for outline in outlines(course):
+    for outline in (own for own in outlines(course) if sets is None or own.name in sets):
         text = notebooks.read_text(outline.path)
         files = {
             **scripts,
@@ -75,15 +71,8 @@ def write_autograder(course: Course, out_dir: Path) -> list[Path]:
             **student_copies.files_named(text, course, "lessons"),
             **library,
         }
-        packed = io.BytesIO()
-        with zipfile.ZipFile(packed, "w") as archive:
-            for name, content in files.items():
-                member = zipfile.ZipInfo(name)
-                member.create_system = 3  # Unix, so that the permissions count
-                member.external_attr = (0o100755 if name in scripts else 0o100644) << 16
-                archive.writestr(member, content, zipfile.ZIP_DEFLATED)
         written.append(out_dir / f"{outline.name}-autograder.zip")
-        records.replace_file(written[-1], packed.getvalue())
+        records.replace_file(written[-1], zipped(files, tuple(scripts)))
     return written
 
 

@@ -41,7 +41,7 @@ def _carried_over(source: Path, script: NotebookNode, paired: Path) -> str | Non
     notebook = notebooks.read_notebook(paired)
     record = notebook.metadata.get("bvlab", {})
     if record.get("version", VERSION) > VERSION:
-        raise CourseError(f"{paired} was built by a newer bvlab. Upgrade bvlab.")
+        raise CourseError(f"{paired} was built by a newer bvlab. Use the version that built it.")
     if any(cell.get("attachments") for cell in notebook.cells):
         raise CourseError(
             f"{paired} has a pasted image, which {source.name} cannot hold. Save the image as a "

@@ -1,41 +1,77 @@
 """``bvlab release``: a folder to hand to students, with no solution in it."""
 
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 
-from bvlab.course import Course, CourseError, records, student_copies
+from bvlab.course import Course, CourseError, raise_together, records, student_copies
+from bvlab.course.contents import Contents, plain
+from bvlab.teach import claims
 from bvlab.teach.build import build
 from bvlab.teach.delivery import check_shareable, deliver
+from bvlab.teach.publishing.cache import Cache
+from bvlab.teach.publishing.running.runs import Runs
+from bvlab.teach.publishing.source import Source
+from bvlab.teach.wheel import wheel
 
 README = """\
-# Your copy of the course
+# {name}
 
-1. Install `bvlab` as your instructor describes. It needs Python 3.11 or later.
-2. In this folder, run `bvlab start`. JupyterLab opens in your browser.
-3. Read each notebook in `lessons/`, then do the one of the same name in `exercises/`.
+With Python 3.11 or later, in this folder:
 
-Each exercise checks itself, and has hints. Before you hand one in, choose *Kernel > Restart
-Kernel and Run All Cells*, read the tally at the end, and save.
+    python3 -m venv .venv
+    .venv/bin/pip install ./{wheel}
+    .venv/bin/bvlab start
+
+On Windows, write `py` for `python3`, and `.venv\\Scripts\\` for `.venv/bin/`. JupyterLab opens.
+Read each notebook in `lessons/`, then do the one of the same name in `exercises/`.
+
+On Colab, upload a notebook, drop the `.whl` file into the Files panel, and run the first cell.
+
+When you get a newer folder, do not copy it over this one. Run `.venv/bin/bvlab start --from`
+with its path: new notebooks are added, and your answers are carried into corrected ones.
 """
 
 
-def release(course: Course, out: Path) -> list[Path]:
-    """Build the course, then write what students get. Returns the other files found in ``out``.
+@dataclass
+class Release:
+    """The sets that went out, notes for the author, and the other files that lie in the folder."""
+
+    sets: list[str]
+    notes: list[str]
+    others: list[Path]
+
+
+def release(course: Course, out: Path, names: Sequence[str] = ()) -> Release:
+    """Build these lessons and their sets, or all, and write what students get.
 
     Only a file that an earlier release wrote, and that has not changed since, is ever replaced
     or removed.
     """
     check_shareable(out, course)
-    if errors := build(course).errors:
-        raise CourseError("\n\nError: ".join(errors))
-    files = student_copies.student_files(course) | {student_copies.RELEASE_README: README.encode()}
+    contents = Contents.of(course, names)
+    wanted = {*(path.stem for path in [*course.pages(), *contents.lessons]), *contents.sets}
+    sources = [*course.pages(), *course.lessons(), *course.solutions()]
+    raise_together(build(course, [path.stem for path in sources if path.stem in wanted]).errors)
+    claimed = [Source.read(path) for path in contents.lessons if claims.path_of(path).exists()]
+    with closing(Runs(claimed, Cache(course.root))) as runs:
+        judged = [source for source, _ in runs.results()]
+    edits = {source.path.stem: source.edits for source in judged}
+    files = student_copies.student_files(contents, edits, installs=True)
+    editions = {name: student_copies.edition(name, data) for name, data in files.items()}
+    files |= wheel(files)
+    name = plain(contents.about.line) or "Your copy of the course"
+    readme = README.format(name=name, wheel=student_copies.wheel_name())
+    files[student_copies.RELEASE_README] = readme.encode()
     record = out / student_copies.RELEASE_RECORD
     written = records.files_in(record)
     present = {p.relative_to(out).as_posix(): p for p in out.rglob("*") if p.is_file()}
     ours = {
         name
         for name in present.keys() & (written.keys() | files.keys())
-        if (contents := present[name].read_bytes()) == files.get(name)
-        or records.fingerprint(contents) == written.get(name)
+        if (held := present[name].read_bytes()) == files.get(name)
+        or records.fingerprint(held) == written.get(name)
     }
     if clashes := sorted(present.keys() & files.keys() - ours):
         raise CourseError(
@@ -45,6 +81,13 @@ def release(course: Course, out: Path) -> list[Path]:
     deliver((dict.fromkeys(ours) | files).items(), out)
     records.replace_file(
         record,
-        records.encode(files={name: records.fingerprint(data) for name, data in files.items()}),
+        records.encode(
+            files={name: records.fingerprint(data) for name, data in files.items()},
+            editions=editions,
+        ),
     )
-    return [path for name, path in sorted(present.items()) if name not in ours and path != record]
+    notes = [note for source in judged for note in source.notes]
+    if gone := sorted(ours - files.keys()):
+        notes.append(f"This release takes out {', '.join(gone)}. To keep a lesson, name it too.")
+    others = [path for name, path in sorted(present.items()) if name not in ours and path != record]
+    return Release(contents.sets, notes, others)

@@ -9,7 +9,11 @@ function saveWithNotebook(manager) {
   manager.savesBvlab = true;
   manager.context.saveState.connect(({ model: notebook }, stage) => {
     if (stage !== "started") return;
+    // It would leave out those whose kernel has gone, though a reader can still use them.
+    const asleep = [...(manager._modelsSync?.values() ?? [])].filter((model) => !model.comm_live);
+    for (const model of asleep) model._comm_live = true;
     const saved = manager.get_state_sync({ drop_defaults: true });
+    for (const model of asleep) model._comm_live = false;
     const known = { ...notebook.getMetadata("widgets")?.[WIDGET_STATE]?.state, ...saved.state };
     const state = {};
     const keep = (holder) => {

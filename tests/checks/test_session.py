@@ -124,7 +124,7 @@ def test_damaged_and_newer_seals_say_what_to_do():
         with pytest.raises(SealError, match="has been changed"):
             bv.checks.load(damaged)
     with pytest.raises(SealError, match="newer bvlab"):
-        bv.checks.load(text.replace("seal-2", "seal-3"))
+        bv.checks.load(text.replace("seal-3", "seal-4"))
 
 
 @pytest.mark.parametrize("folder", [".", "lessons"])

@@ -22,9 +22,11 @@ ANSWER = re.compile(r"^# %% (valid|wrong) (\w+):(.*?)(?: => (.*))?\n((?:(?!# %% 
 def test_answers(source):
     given = {"__name__": "__main__"}
     cells = notebooks.read_notebook(COURSE.root / "exercises" / f"{source.stem}.ipynb").cells
-    [loader, *rest] = [cell.source for cell in cells if cell.cell_type == "code"]
+    [_, *rest] = [cell.source for cell in cells if cell.cell_type == "code"]
     exec("\n".join(["import bvlab as bv", *(c for c in rest if not c.startswith("bv."))]), given)
-    sealed = {data["name"]: AnswerKey.from_dict(data) for data in unseal(loader)["questions"]}
+    sealed = {
+        data["name"]: AnswerKey.from_dict(data) for data in unseal(cells[-1].source)["questions"]
+    }
     graded = {item.answer_key.name: item for item in load_scheme(source).items}
 
     np.random.seed(0)  # noqa: NPY002 (some answers use it)

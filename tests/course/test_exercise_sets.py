@@ -3,24 +3,29 @@
 import ast
 import json
 import os
+import re
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
-from bvlab.checks.answer_key import AnswerKey
+from bvlab.checks import session
+from bvlab.checks.answer_key import KINDS, AnswerKey
 from bvlab.checks.attempts import attempt
 from bvlab.checks.judging import judge
 from bvlab.checks.judging import recognise as recognise_values
 from bvlab.checks.seal import seals_in, unseal
 from bvlab.course import Course, CourseError, notebooks
+from bvlab.teach.assign import freeze
 from bvlab.teach.build import build
 from bvlab.teach.exercises.attack import attack
 from bvlab.teach.exercises.encoding import definition
 from bvlab.teach.exercises.sets import load_set, recognise, run_cell
 from bvlab.teach.exercises.student_copy import stub
 from bvlab.teach.exercises.verify import verify
+from bvlab.teach.grading.assignment import solved
 
 COURSE = Course.at(Path(__file__).parents[2])
 
@@ -61,7 +66,33 @@ def test_question_names_are_unique_in_the_course():
 
 def test_has_six_questions_and_every_kind(exercises):
     assert len(exercises.questions) >= 6
-    assert {q.kind for q in exercises.questions} == {"code", "repair", "number", "choice"}
+    assert {q.kind for q in exercises.every_question} == set(KINDS)
+
+
+def test_as_homework_every_number_varies_and_every_solved_notebook_is_right(exercises):
+    homework, _ = freeze(exercises, secret=7, label="term")
+    for item in homework.items:
+        assert item.answer_key.kind in ("code", "repair") or len(item.variants) >= 20, item.name
+        assert not any("{{" in own["prompt"] + own["explanation"] for own in item.variants)
+    given = "".join(cell["source"] for cell in homework.cells)
+    assert "{{" not in given and "bv.hint" not in given and "](../" not in given
+    namespace = {"__name__": "__main__"}
+    with mock.patch.dict(session._questions, clear=True):
+        for cell in solved(homework, "ab123").cells:
+            run_cell(cell.source * (cell.cell_type == "code"), namespace, COURSE.root)
+        assert repr(namespace["bv"].tally()).startswith(
+            "{0} of {0} answered".format(len(homework.judged))
+        )
+    for item in homework.items_for("ab123"):
+        assert item.rubric or item.judge(partial(attempt, namespace[item.name])), item.name
+
+
+def test_what_a_prompt_rules_out_is_forbidden(exercises):
+    for section in exercises.sections:
+        if re.search(
+            r"(?i)do not use|only NumPy|NumPy only", section.prompt if section.question else ""
+        ):
+            assert section.question.forbid, section.title
 
 
 def test_each_question_has_stepped_hints_and_an_explanation(exercises):
@@ -146,7 +177,7 @@ def test_no_solution_reaches_students(exercises, student_text):
     assert "bvlab.teach" not in given
     for section in exercises.sections:
         if question := section.question:
-            assert stub(question, section.answer.source) in sources
+            assert question.kind == "written" or stub(question, section.answer.source) in sources
             secrets = section.explanation.split("\n\n")
             if question.inputs:
                 assert squeezed(body(question.right[0])) not in given, question.name
@@ -159,5 +190,5 @@ def test_no_solution_reaches_students(exercises, student_text):
 def test_the_set_is_recognised_and_its_lesson_is_not(exercises, student_text):
     lesson = notebooks.student_lesson(COURSE.root / "lessons" / exercises.path.name)
     assert recognise([cell.source for cell in lesson.cells], [exercises]) is None
-    unsealed = [source for source in cell_sources(student_text) if "bv.checks.load" not in source]
+    unsealed = [source for source in cell_sources(student_text) if "bvlab-seal" not in source]
     assert recognise(unsealed, [exercises]) is exercises

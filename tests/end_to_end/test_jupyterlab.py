@@ -34,7 +34,7 @@ def test_a_student_reads_plays_and_answers(browser, tmp_path):
         shown = outputs(page)
         assert not [o for o in shown if o["output_type"] == "error" or o.get("name") == "stderr"]
         widgets = [o["data"] for o in shown if "jupyter.widget-view" in "".join(o.get("data", {}))]
-        assert sum("image/png" in data for data in widgets) == 2, "each explorer has its still"
+        assert sum("image/png" in data for data in widgets) == 5, "each explorer has its still"
         expect(go_to(page, "lines = ").get_by_alt_text("A hundred fitted lines")).to_be_visible()
 
         checkin = go_to(page, "04-more-data")

@@ -55,6 +55,7 @@ def test_start_and_check_work_outside_the_checkout(installed, tmp_path):
 import json
 import bvlab as bv
 cells = json.load(open("mine/exercises/04_decomposition.ipynb", encoding="utf-8"))["cells"]
+import os; os.chdir("mine/exercises")
 exec(next("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"))
 print(bv.__file__)
 print(bv.check("mean_variance", lambda p: p.var(axis=0).mean()))

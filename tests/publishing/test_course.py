@@ -2,6 +2,7 @@
 
 import shutil
 from itertools import combinations
+from pathlib import Path
 
 import pytest
 from pptx import Presentation
@@ -18,10 +19,11 @@ from publishing_browser import (
 )
 from publishing_course import pdf_text
 
+from bvlab.checks.seal import unseal
 from bvlab.course import Course
 from bvlab.teach.publishing import commands
 
-COURSE = Course.installed()
+COURSE = Course.at(Path(__file__).parents[2])
 STEMS = [path.stem for path in COURSE.lessons()]
 each_lesson = pytest.mark.parametrize("stem", STEMS)
 
@@ -106,7 +108,9 @@ def test_every_link_on_the_site_leads_somewhere(site):
 
 
 def test_the_site_holds_no_solution(course, site):
-    published = b"".join(site.files.values()).decode()
+    published = b"".join(data for name, data in site.files.items() if name[-4:] != ".whl").decode()
     assert "bvlab.teach" not in published and "key.code(" not in published
     for path in course.exercises():
-        assert site.files[f"exercises/{path.name}"] == path.read_bytes()
+        assert unseal(site.files[f"exercises/{path.stem}_exercises.ipynb"].decode()) == unseal(
+            path.read_text("utf-8")
+        )

@@ -11,6 +11,7 @@ import pytest
 
 import bvlab as bv
 from bvlab.checks import session
+from bvlab.checks.seal import unseal
 from bvlab.course import Course, notebooks, records
 from bvlab.course.runner.limits import Limits
 from bvlab.course.runner.selfcheck import check_file
@@ -48,7 +49,8 @@ def course(tmp_path):
 def test_a_set_of_0_1_builds_checks_and_grades(course, tmp_path):
     given = course.exercises()[0].read_bytes()
     assert not build(course).errors
-    assert course.exercises()[0].read_bytes() == given
+    assert unseal(course.exercises()[0].read_text("utf-8")) == unseal(given.decode())
+    course.exercises()[0].write_bytes(given)
 
     notebook = json.loads(given)
     solved = notebooks.read_source(course.solutions()[0]).cells

@@ -24,7 +24,7 @@ def check_file(path: Path, limits: Limits) -> tuple[list[str], bool]:
     except UnreadableError as error:
         raise CourseError(f"{path} {error}") from None
     except SealError as error:
-        raise CourseError(f"{path}, first code cell: {error}") from None
+        raise CourseError(f"{path}: {error}") from None
     contents = unseal(sealed)
     answer_keys = [AnswerKey.from_dict(question) for question in contents["questions"]]
     beside = {name: path.parent / name for name in contents.get("files", [])}
@@ -43,15 +43,15 @@ def check_file(path: Path, limits: Limits) -> tuple[list[str], bool]:
 
 
 def _sealed(notebook: Notebook) -> str:
-    """From the notebook's first cell or, failing that, an installed set that asks the same."""
+    """From the notebook's own cells or, failing that, an installed set that asks the same."""
     text = "\n".join(notebook.sources)
     if not PATTERN.search(text):
         installed = (parse(path.read_bytes()).sources for path in Course.installed().exercises())
         text = "\n".join(next((cells for cells in installed if _asks_all(text, cells)), []))
     if not (text and unseal(text).get("questions")):
         raise UnreadableError(
-            "has no exercises in it. Name a notebook from exercises/. If you deleted its first "
-            "code cell, copy that cell from a new copy."
+            "has no exercises in it. Name a notebook from exercises/. If you deleted its last "
+            "cell, copy that cell from a new copy."
         )
     return next(PATTERN.finditer(text))[0]
 

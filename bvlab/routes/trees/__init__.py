@@ -5,6 +5,7 @@ differently from scikit-learn, so a random model agrees with the loop in distrib
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from math import log2
 from threading import Event
 from typing import Any
@@ -76,6 +77,7 @@ class Grower:
 
     def __init__(self, sets: TrainingSets, at: Array) -> None:
         self.X = np.array(sets.X.mT, np.float32, order="C")  # scikit-learn's trees use float32
+        self.X *= _stretch()
         self.y, self.seeds = np.array(sets.y, float, order="C"), np.array(sets.seeds, np.int64)
         self.orders = _argsort(self.X)
         if at.shape[1] == 1:
@@ -83,6 +85,7 @@ class Grower:
             self.X.sort()
             self.orders[:] = np.arange(self.y.shape[1])
         self.at = np.array(sets.points(at).reshape(-1, *at.shape).mT, np.float32, order="C")
+        self.at *= _stretch()
         self.places = None  # where each test point went, if they were sorted
         if at.shape[1] == 1:
             self.places = self.at[:, 0].argsort().argsort()
@@ -111,6 +114,15 @@ class Grower:
             yield size, Fits(predictions, np.vecdot(residuals, residuals) / n)
 
 
+@cache
+def _stretch() -> float:
+    """Before 1.8, scikit-learn splits between x however close. So does the builder, on larger x."""
+    from sklearn.tree import DecisionTreeRegressor
+
+    splits = DecisionTreeRegressor().fit([[0], [5e-8]], [0, 1]).get_depth()
+    return 2.0**40 if splits else 1
+
+
 def _argsort(X: NDArray[np.float32]) -> NDArray[np.uint32]:
     """A stable argsort that, unlike NumPy's, is quick both with and without many ties."""
     bits = X.view(np.int32)
@@ -133,7 +145,7 @@ def _steps(recipe: Recipe, task: Task) -> float:
 
 def _fits_float32(values: Array) -> bool:
     """False for gaps too. scikit-learn has its own rules and errors for those."""
-    return bool(max(values.max(), -values.min()) <= np.finfo(np.float32).max)
+    return bool(max(values.max(), -values.min()) <= np.finfo(np.float32).max / _stretch())
 
 
 def _is_clear(y: Array) -> bool:

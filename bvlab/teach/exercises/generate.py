@@ -16,8 +16,8 @@ from bvlab.checks.answer_key import AnswerKey
 from bvlab.checks.arguments import nodes
 from bvlab.checks.attempts import attempt
 from bvlab.checks.judging import judge
-from bvlab.checks.seal import PATTERN, SealError, seal, unseal
-from bvlab.course import CourseError, notebooks
+from bvlab.checks.seal import PATTERN, seal, sealed_in, unseal
+from bvlab.course import CourseError, notebooks, raise_together
 from bvlab.teach.delivery import deliver
 from bvlab.teach.exercises.attack import attack
 from bvlab.teach.exercises.question import GRADING_SEED, SELF_CHECK_SEED, Question, values_of
@@ -27,45 +27,58 @@ from bvlab.teach.exercises.verify import MARGIN, verify
 
 MAX_KEY_BYTES = 1_000_000
 N_TRIED = 200  # variants of each question
-_SELF_CHECK = re.compile(r"^bv\.(check|checks\.load|tally)\(", re.MULTILINE)
+_SELF_CHECK = re.compile(r"\bbv\.(check|checks\.load|tally)\(", re.MULTILINE)
 
 
-def generate(source: Path) -> str:
-    """The text of the student notebook for this source. A faulty set is refused."""
+def generate(source: Path, built: Path | None = None) -> str:
+    """The text of the student notebook for this source. A faulty set is refused.
+
+    If the self-check in the notebook that was ``built`` before still holds, it is kept untested.
+    """
+    exercises, faults = load_set(source) if built and built.exists() else None, list[str]()
+    sealed = exercises and built and _still_sealed(exercises, notebooks.read_text(built))
+    is_new = not (exercises and sealed)
+    if not (exercises and sealed):
+        exercises, sealed = _newly_sealed(source, faults)
+    for section in exercises.sections:
+        if section.question and section.question.variant:
+            with blame(source, f"question {section.question.name!r}", faults):
+                section.versions(GRADING_SEED, N_TRIED)
+    raise_together(faults)
+    answer_keys = {data["name"]: AnswerKey.from_dict(data) for data in unseal(sealed)["questions"]}
+    notebook = student_notebook(exercises, sealed)
+    _try_untouched(source, notebook, answer_keys, data_files(exercises))
+    for question in exercises.questions if is_new else []:
+        with blame(source, f"question {question.name!r}", faults):
+            attack(question, answer_keys[question.name])
+    raise_together(faults)
+    return notebooks.to_text(notebook)
+
+
+def _newly_sealed(source: Path, faults: list[str]) -> tuple[ExerciseSet, str]:
     answer_keys: dict[str, AnswerKey] = {}
 
     def test(question: Question) -> None:
-        with blame(source, f"question {question.name!r}"):
-            answer_keys[question.name] = question.answer_key(SELF_CHECK_SEED)
-            verify(question, answer_keys[question.name])
+        answer_keys[question.name] = question.answer_key(SELF_CHECK_SEED)
+        verify(question, answer_keys[question.name])
 
     exercises = load_set(source, test)
     for question in exercises.questions:
-        with blame(source, f"question {question.name!r}"):
+        with blame(source, f"question {question.name!r}", faults):
             _vet(question, answer_keys[question.name], exercises)
-        with blame(source, f"question {question.name!r}, on inputs such as grading draws"):
+        with blame(source, f"question {question.name!r}, on inputs such as grading draws", faults):
             right_ways = replace(question, mistakes=[])
             for seed in (GRADING_SEED, GRADING_SEED + 1):
                 verify(right_ways, right_ways.answer_key(seed))
-    for section in exercises.sections:
-        if section.question and section.question.variant:
-            with blame(source, f"question {section.question.name!r}"):
-                section.versions(GRADING_SEED, N_TRIED)
-    files = data_files(exercises)
     written = [q.answer_key(0) for q in exercises.every_question if q.kind == "written"]
     contents = {
         "set": exercises.name,
         "digest": exercises.digest,
         "questions": [asdict(answer_key) for answer_key in answer_keys.values()],
         "written": [asdict(answer_key) for answer_key in written],
-        "files": list(files),
+        "files": list(data_files(exercises)),
     }
-    notebook = student_notebook(exercises, seal(contents))
-    _try_untouched(source, notebook, answer_keys, files)
-    for question in exercises.questions:
-        with blame(source, f"question {question.name!r}"):
-            attack(question, answer_keys[question.name])
-    return notebooks.to_text(notebook)
+    return exercises, seal(contents)
 
 
 def data_files(exercises: ExerciseSet) -> dict[str, bytes]:
@@ -74,35 +87,37 @@ def data_files(exercises: ExerciseSet) -> dict[str, bytes]:
 
 
 def is_fresh(exercises: ExerciseSet, text: str) -> bool:
-    """Whether ``text`` is still a right student notebook for this set.
+    """Whether ``text`` is still the right student notebook for this set."""
+    sealed = _still_sealed(exercises, text)
+    return bool(sealed) and text == notebooks.to_text(student_notebook(exercises, sealed))
+
+
+def _still_sealed(exercises: ExerciseSet, text: str) -> str:
+    """The sealed string in ``text``, if it is still right for this set.
 
     The solution's values are worked out again from the sealed inputs and compared within tolerance.
     So a change in the library is noticed, but rounding, random streams and zlib are not.
     """
-    try:
-        contents = unseal(text)
-    except SealError:
-        return False
-    [sealed, *_] = PATTERN.finditer(text)
+    contents = sealed_in(text)
     stored = [AnswerKey.from_dict(data) for data in contents.get("questions", [])]
-    return (
+    holds = (
         (contents.get("set"), contents.get("digest")) == (exercises.name, exercises.digest)
-        and text == notebooks.to_text(student_notebook(exercises, sealed[0]))
         and contents.get("files", []) == list(data_files(exercises))
         and len(stored) == len(exercises.questions)
         and all(map(_still_holds, exercises.questions, stored))
     )
+    return next(PATTERN.finditer(text))[0] if holds else ""
 
 
-def check_headings(exercises: ExerciseSet) -> None:
-    """Refuse a question that points to a heading which its lesson lacks."""
+def check_headings(exercises: ExerciseSet, faults: list[str]) -> None:
+    """Note each question that points to a heading which its lesson lacks."""
     lesson = exercises.path.parent.parent / "lessons" / exercises.path.name
     if not lesson.exists():
         return  # a set may stand alone, such as an exam
     cells = notebooks.read_source(lesson).cells
     known = [match[2] for cell in cells for match in notebooks.headings(cell)]
     for question in exercises.every_question:
-        with blame(exercises.path, f"question {question.name!r}"):
+        with blame(exercises.path, f"question {question.name!r}", faults):
             if question.reteach not in known:
                 raise CourseError(
                     f"lessons/{lesson.name} has no heading {question.reteach!r} to teach again. "

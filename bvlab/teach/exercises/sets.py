@@ -15,7 +15,7 @@ from nbformat import NotebookNode
 
 from bvlab.checks.answer_key import KINDS
 from bvlab.checks.seal import sealed_in
-from bvlab.course import Course, CourseError, notebooks
+from bvlab.course import Course, CourseError, notebooks, raise_together
 from bvlab.course.records import fingerprint
 from bvlab.course.runner.limits import MB
 from bvlab.course.student_copies import files_named
@@ -108,12 +108,15 @@ class ExerciseSet:
 
 
 @contextmanager
-def blame(path: Path, where: str) -> Iterator[None]:
-    """Say in which file and question an author's error lies."""
+def blame(path: Path, where: str, faults: list[str] | None = None) -> Iterator[None]:
+    """Say in which file and question an author's error lies. With ``faults``, note it and go on."""
     try:
         yield
     except CourseError as error:
-        raise CourseError(f"{path.parent.name}/{path.name}, {where}: {error}") from error
+        fault = f"{path.parent.name}/{path.name}, {where}: {error}"
+        if faults is None:
+            raise CourseError(fault) from error
+        faults.append(fault)
 
 
 def load_set(path: Path, on_question: Callable[[Question], None] | None = None) -> ExerciseSet:
@@ -125,15 +128,18 @@ def load_set(path: Path, on_question: Callable[[Question], None] | None = None) 
     cells = notebooks.read_source(path).cells
     sections = _split(path, cells)
     namespace: dict[str, Any] = {"__name__": "__main__"}
-    executed = []
+    executed, faults = [], list[str]()
     for section in sections:
-        with blame(path, f'under "{section.title}"'):
-            sources = _code_to_run(section)
+        with blame(path, f'under "{section.title}"', faults):
+            executed += (sources := _code_to_run(section))
             declared = [q for source in sources for q in run_cell(source, namespace, path.parent)]
             section.question = _only_question(section, declared, namespace)
         if on_question and section.question and section.question.kind != "written":
-            on_question(section.question)
-        executed += sources
+            with blame(path, f"question {section.question.name!r}", faults):
+                on_question(section.question)
+        if faults and section is sections[0]:
+            break  # without its set-up, every question would fail
+    raise_together(faults)
     names = [section.question.name for section in sections if section.question]
     with blame(path, "as a whole"):
         if not names:

@@ -1,8 +1,6 @@
 """What a student is told about each answer, and the one zip that takes it to the whole class."""
 
-import io
 import re
-import zipfile
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -13,6 +11,7 @@ from bvlab.course.notebooks import assemble, new_cell, to_text
 from bvlab.teach.grading.responses import Part
 from bvlab.teach.grading.rows import TOTAL, Decision, Row
 from bvlab.teach.grading.schemes import Item
+from bvlab.teach.wheel import zipped
 
 
 @dataclass(frozen=True)
@@ -94,8 +93,8 @@ class Upload:
             # Canvas shows the file under the name that the student gave theirs.
             notebook = _bytes(assemble(cells))
             is_zip = PurePosixPath(name).suffix.lower() == ".zip"
-            files[name] = _zipped({"feedback.ipynb": notebook}) if is_zip else notebook
-        return _zipped(files) if self._is_wanted else None
+            files[name] = zipped({"feedback.ipynb": notebook}) if is_zip else notebook
+        return zipped(files) if self._is_wanted else None
 
 
 def _cells(row: Row) -> list[NotebookNode]:
@@ -157,11 +156,3 @@ def _literal(text: str) -> str:
 
 def _bytes(notebook: NotebookNode) -> bytes:
     return to_text(notebook).encode(errors="replace")
-
-
-def _zipped(files: dict[str, bytes]) -> bytes:
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for name, content in sorted(files.items()):
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-    return packed.getvalue()

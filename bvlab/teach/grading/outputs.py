@@ -10,6 +10,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from bvlab.course import Course, CourseError
+from bvlab.course.about import About, address
 from bvlab.course.notebooks import anchor, to_text
 from bvlab.teach.grading import gradebook, handback, summary
 from bvlab.teach.grading.assignment import solved
@@ -35,7 +36,7 @@ def write(
         for alert in row.alerts:
             alerted[alert].append(row.student.name)
     outcome.remarks += [f"{'; '.join(names)}: {alert}" for alert, names in alerted.items()]
-    site = address(options.site)
+    site = address(options.site) or About.of(course.root).url
     filled = None
     if directory:
         try:
@@ -99,14 +100,6 @@ class LessonLinks:
         if page.drive != self.out.drive:
             return f"{page.as_uri()}#{fragment}"
         return f"{quote(Path(os.path.relpath(page, self.out)).as_posix())}#{fragment}"
-
-
-def address(site: str | None) -> str | None:
-    """The folder of a published site, however its address was typed or copied."""
-    if not site:
-        return None
-    whole = site if re.match(r"(?i)(https?|file)://", site) else f"https://{site.lstrip('/')}"
-    return re.sub(r"(/[^/]*\.html)?/*([?#].*)?$", "", whole, count=1)
 
 
 def name_pages(rows: Sequence[Row]) -> None:

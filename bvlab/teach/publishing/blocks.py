@@ -10,7 +10,7 @@ from lxml.html import Element, HtmlElement
 from bvlab.course import CourseError
 from bvlab.teach.publishing.markup import Markup, coloured
 from bvlab.teach.publishing.pictures import data_url
-from bvlab.teach.publishing.running import CHECKIN, EXPLORER, FOREIGN
+from bvlab.teach.publishing.running import CHECKIN, EXPLORER, FOREIGN, NARROW
 from bvlab.teach.publishing.source import Cell
 
 Kind = Literal["heading", "text", "code", "printed", "table", "figure", "explorer", "checkin"]
@@ -30,6 +30,8 @@ class Block:
     live: str = ""
     answer: HtmlElement | None = None
     explanations: list[str] = field(default_factory=list)
+    narrow: str = ""
+    """The address of a taller picture of a figure, for a narrow screen."""
 
 
 def prose_blocks(cell: Cell, markup: Markup) -> list[Block]:
@@ -75,7 +77,8 @@ def output_block(output: dict[str, Any], where: str, markup: Markup) -> Block | 
             alt = metadata.get(kind, {}).get("alt") or "A figure"
             svg = data_url(data[kind].encode(), kind) if kind == "image/svg+xml" else None
             image = _image(svg or f"data:{kind};base64,{data[kind].strip()}", alt)
-            return Block("figure", markup.html(image, where))
+            narrow = f"data:image/png;base64,{data[NARROW]}" if NARROW in data else ""
+            return Block("figure", markup.html(image, where), narrow=narrow)
     if "text/html" in data:
         tree = markup.html(data["text/html"], where)
         return Block("text" if tree.find(".//table") is None else "table", tree)

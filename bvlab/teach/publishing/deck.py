@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from lxml.html import HtmlElement
 
+from bvlab.course.about import About
 from bvlab.teach.publishing.blocks import Block
 from bvlab.teach.publishing.document import Document
 from bvlab.teach.publishing.markup import to_text
@@ -39,14 +40,14 @@ class Deck:
 
     document: Document
     slides: list[Slide]
+    about: About
 
     @classmethod
-    def of(cls, document: Document) -> "Deck":
+    def of(cls, document: Document, about: About) -> "Deck":
         opening = Slide(document.title, f"lessons/{document.path.name}")
         marked = any(part.slide is not None for part in document.parts)
-        return cls(
-            document, [opening, *(_as_marked if marked else _by_headings)(document, opening)]
-        )
+        slides = (_as_marked if marked else _by_headings)(document, opening)
+        return cls(document, [opening, *slides], about)
 
     @property
     def title(self) -> str:
@@ -67,14 +68,16 @@ def _as_marked(document: Document, opening: Slide) -> Iterator[Slide]:
     for part in document.parts:
         tags, prose = part.cell.tags, part.cell.kind == "markdown"
         sections = [block for block in part.blocks if block.tree.find("h2") is not None and prose]
-        blocks = [block for block in part.blocks if block not in sections]
+        # In a notebook marked for RISE, a slide's own heading is its title.
+        titles = [b for b in part.blocks[:1] if b.kind == "heading" and "titled" in tags]
+        blocks = [block for block in part.blocks if block not in sections + titles]
         section = to_text(sections[-1].tree) if sections else section
         if part.slide is not None:
             slide = Slide(part.slide, part.cell.where, section)
             yield slide
         if "skip" in tags:
             continue
-        if prose and not tags & {"show", "step"}:
+        if "notes" in tags or (prose and not tags & {"show", "step"}):
             slide.notes += blocks
             continue
         code = [block for block in blocks if block.kind == "code" and "show" in tags]
@@ -92,7 +95,8 @@ def _by_headings(document: Document, opening: Slide) -> Iterator[Slide]:
     for part in document.parts:
         tags = part.cell.tags
         blocks = [block for block in part.blocks if block.kind != "code" or "show" in tags]
-        for block in [] if "skip" in tags else blocks:
+        slide.notes += blocks if "notes" in tags else []
+        for block in [] if tags & {"skip", "notes"} else blocks:
             if block.kind == "heading":
                 slide = Slide(block.tree[0], part.cell.where)
                 yield slide

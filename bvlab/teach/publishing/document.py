@@ -9,6 +9,8 @@ from pathlib import Path
 
 from lxml.html import HtmlElement
 
+from bvlab.course import CourseError
+from bvlab.course.contents import Contents
 from bvlab.course.sentences import Edits
 from bvlab.teach.publishing.blocks import Block, code_block, output_block, prose_blocks
 from bvlab.teach.publishing.cache import Cache, Product
@@ -42,10 +44,27 @@ class Document:
 
 
 @contextmanager
-def documents(paths: list[Path], cache: Cache) -> Iterator[Iterator[Document]]:
-    """These lessons in the order they become ready. Leaving the block ends their runs."""
+def documents(
+    paths: list[Path], cache: Cache, contents: Contents | None = None
+) -> Iterator[Iterator[Document]]:
+    """These lessons in the order they become ready, fitted to the ``contents`` of a site.
+
+    The faults of all are raised together at the end. Leaving the block ends their runs.
+    """
+
+    def converted(pool: Runs) -> Iterator[Document]:
+        for source, run in pool.results():
+            prose = [cell.text for cell in source.cells if cell.kind == "markdown"]
+            source = source.with_prose(
+                contents.fitted(source.path.stem, prose) if contents else prose
+            )
+            try:
+                yield _convert(source, run)
+            except CourseError as error:
+                pool.faults.append(str(error))
+
     with closing(Runs([Source.read(path) for path in paths], cache)) as pool:
-        yield (_convert(source, run) for source, run in pool.results())
+        yield converted(pool)
 
 
 def _convert(source: Source, run: Product) -> Document:

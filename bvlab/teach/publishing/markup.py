@@ -16,6 +16,7 @@ from pygments.lexers import PythonLexer
 
 from bvlab.course import CourseError
 from bvlab.teach.fingerprints import state
+from bvlab.teach.publishing.dialects import plain_markdown, plain_tex
 from bvlab.teach.publishing.maths import Formula, typeset
 from bvlab.teach.publishing.pictures import Picture, data_url
 
@@ -60,9 +61,12 @@ class Markup:
         self.formulas: list[Formula] = []
         self.reads: dict[str, str] = {}
         self._images: list[HtmlElement] = []
+        self._macros: dict[str, tuple[int, str]] = {}
 
     def markdown(self, text: str, where: str, *, inline: bool = False) -> HtmlElement:
         """Markdown with TeX in it, as a ``div``."""
+
+        text = plain_markdown(text)
 
         def hold(match: re.Match[str]) -> str:
             if match["kept"]:
@@ -74,7 +78,9 @@ class Markup:
                 )
             tex = match["display"] or match["environment"] or match["inline"]
             tex = re.sub(r"\n *> ?", "\n", tex)  # inside a block quote
-            self.formulas.append(Formula(tex.strip(), not match["inline"], where))
+            if not (tex := plain_tex(tex, self._macros)):
+                return ""  # it only defined macros
+            self.formulas.append(Formula(tex, not match["inline"], where))
             return f"\ue000{len(self.formulas) - 1}\ue001"
 
         def put_back(match: re.Match[str]) -> str:

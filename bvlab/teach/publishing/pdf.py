@@ -41,7 +41,11 @@ class _Writer:
 
     def document(self) -> str:
         title = self._runs(line(self.deck.document.title, self.formulas))
-        parts, answers = [f"#show: handout.with({_string(self.deck.title)}, [{title}])"], []
+        course = _string(self.deck.about.line)
+        parts, answers = (
+            [f"#show: handout.with({_string(self.deck.title)}, [{title}], {course})"],
+            [],
+        )
         for number, slide in enumerate(self.deck.slides[1:], 2):
             heading = self._runs(line(slide.title, self.formulas))
             body = "\n\n".join(self._tree(block.tree) for block, _ in slide.shown)

@@ -3,11 +3,15 @@
 import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from urllib.parse import quote
+
+from nbformat import NotebookNode
 
 from bvlab.course import CourseError, sentences
-from bvlab.course.notebooks import read_source, read_text
+from bvlab.course.notebooks import read_notebook, read_source, read_text
 from bvlab.teach import claims, pairs
 from bvlab.teach.fingerprints import state
+from bvlab.teach.publishing.dialects import with_our_marks
 
 
 @dataclass(frozen=True)
@@ -34,17 +38,18 @@ class Source:
     def read(cls, path: Path) -> "Source":
         paired = path.with_suffix(".ipynb")
         reads = {str(file): state(file) for file in (path, paired, claims.path_of(path))}
-        if paired.exists() and path in pairs.plan(path):
+        if path != paired and paired.exists() and path in pairs.plan(path):
             raise CourseError(
                 f"lessons/{paired.name} has edits that {path.name} lacks. "
                 "Run `bvlab build` to carry them over, then try again."
             )
-        nodes = read_source(path).cells
+        nodes = (read_notebook if path == paired else read_source)(path).cells
+        with_our_marks(nodes)
         lines = enumerate(read_text(path).split("\n"), 1)
         starts = [number for number, line in lines if re.match(r"# ?%%(\s|$)", line)]
         cells = []
         for index, node in enumerate(nodes):
-            where = f"lessons/{path.name}, cell {index + 1}"
+            where = f"{path.parent.name}/{path.name}, cell {index + 1}"
             if len(starts) == len(nodes):
                 where += f" (line {starts[index]})"
             marks = node.metadata
@@ -55,8 +60,14 @@ class Source:
                     f"{where}: its `# %%` line cannot be read. Write it as "
                     '# %% slide="A title" tags=["show"], and double each backslash in the title.'
                 )
-            cells.append(Cell(node.cell_type, node.source, where, slide, frozenset(tags)))
+            cells.append(Cell(node.cell_type, _with_pictures(node), where, slide, frozenset(tags)))
         return cls(path, reads, cells)
+
+    def with_prose(self, texts: list[str]) -> "Source":
+        """With these texts in its Markdown cells."""
+        new = iter(texts)
+        cells = [replace(c, text=next(new)) if c.kind == "markdown" else c for c in self.cells]
+        return replace(self, cells=cells)
 
     def with_numbers(self, edits: sentences.Edits) -> "Source":
         """With the numbers that its run gave, in its prose and its slides' titles."""
@@ -82,3 +93,15 @@ class Source:
     def code(self) -> list[Cell]:
         """The cells that run."""
         return [cell for cell in self.cells if cell.kind == "code"]
+
+
+def _with_pictures(node: NotebookNode) -> str:
+    """A cell's text, with each picture that was pasted into it in its place."""
+    text = node.source
+    for name, bundle in node.get("attachments", {}).items():
+        for kind, data in list(bundle.items())[:1]:
+            for written in (name, quote(name)):
+                text = text.replace(
+                    f"attachment:{written}", f"data:{kind};base64,{''.join(data.split())}"
+                )
+    return text

@@ -33,7 +33,8 @@ def write(deck: Deck) -> bytes:
             if not number:
                 lesson, title = deck.number_and_title
                 shapes.large_title(page, line(title, formulas), 72)
-                shapes.subtitle(page, f"Lesson {lesson}" if lesson else "")
+                words = filter(None, [lesson and f"Lesson {lesson}", deck.about.line])
+                shapes.subtitle(page, " · ".join(words))
             elif not slide.shown:
                 shapes.large_title(page, line(slide.title, formulas), 56)
             else:

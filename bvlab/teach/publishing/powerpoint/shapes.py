@@ -36,7 +36,7 @@ def subtitle(page: Page, words: str) -> None:
         shape.element.getparent().remove(shape.element)
         return
     paragraph = shape.text_frame.paragraphs[0]
-    fill(paragraph, Paragraph([Run(words, frozenset(["bold"]))]), 34)
+    fill(paragraph, Paragraph([Run(words, frozenset(["bold"]))]), 34 if len(words) < 50 else 22)
     paragraph.runs[0].font.color.theme_color = MSO_THEME_COLOR.ACCENT_1
 
 

@@ -3,3 +3,4 @@
 EXPLORER = "application/x-bvlab-explorer"
 CHECKIN = "application/x-bvlab-checkin"
 FOREIGN = "application/x-bvlab-foreign-widget"
+NARROW = "application/x-bvlab-narrow-figure"

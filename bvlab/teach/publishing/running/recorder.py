@@ -168,6 +168,7 @@ def main() -> None:
             reads.named_in(code)
             result = shell.run(code)
             stop_if_failed(cell)
+            stills.add_narrow(result["outputs"], figures)
             print(json.dumps(result, default=repr), file=results, flush=True)
             controls.append(list(shell.widgets))
     explorers = [widget for made in controls for widget in made if hasattr(widget, "scene")]

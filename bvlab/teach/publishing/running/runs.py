@@ -15,7 +15,7 @@ from pathlib import Path
 from joblib import cpu_count
 from tqdm import tqdm
 
-from bvlab.course import Course, CourseError
+from bvlab.course import Course, CourseError, raise_together
 from bvlab.course.checkins import find_in
 from bvlab.course.records import fingerprint
 from bvlab.course.runner.supervision import kill, python_command, worker_environment
@@ -31,7 +31,7 @@ class Runs:
     """Worker processes for some lessons. ``close`` ends those that are still running."""
 
     def __init__(self, sources: list[Source], cache: Cache) -> None:
-        self._cache = cache
+        self._cache, self.faults = cache, list[str]()
         self._software = software(without=("cli", "grading", "templates"))
         self._known = [(source, self._recall(source)) for source in sources]
         self._stale = [source for source, run in self._known if not run]
@@ -51,7 +51,7 @@ class Runs:
     def results(self) -> Iterator[tuple[Source, Product]]:
         """Each lesson, its quoted numbers up to date, with its run, as soon as that is ready.
 
-        At the end it refuses every lesson that says what its run does not bear out.
+        At the end it raises all ``faults``, and each sentence that a run does not bear out.
         """
         refused = {}
         for source, run in self._finished():
@@ -59,15 +59,18 @@ class Runs:
             refused[source.path], edits = claims.settle(source.path, findings)
             if not refused[source.path]:
                 yield source.with_numbers(edits), run
-        if false := [entry for path in sorted(refused) for entry in refused[path]]:
-            raise claims.refusal(false)
+        false = [entry for path in sorted(refused) for entry in refused[path]]
+        raise_together(sorted(self.faults) + ([claims.refusal(false)] if false else []))
 
     def _finished(self) -> Iterator[tuple[Source, Product]]:
         longest_first = sorted(self._stale, key=self._expected_seconds, reverse=True)
         futures = {self._threads.submit(self._run, source): source for source in longest_first}
         yield from ((source, run) for source, run in self._known if run)
         for future in as_completed(futures):
-            yield futures[future], future.result()
+            if isinstance(error := future.exception(), CourseError):
+                self.faults.append(str(error))
+            else:
+                yield futures[future], future.result()
 
     def close(self) -> None:
         self._closed.set()

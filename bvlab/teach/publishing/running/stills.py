@@ -7,7 +7,9 @@ from typing import Any
 import ipywidgets
 from IPython.display import display
 
-from bvlab.teach.publishing.running import CHECKIN, EXPLORER, FOREIGN
+from bvlab.teach.publishing.running import CHECKIN, EXPLORER, FOREIGN, NARROW
+
+NARROW_INCHES = 8.0, 4.9
 
 
 def capture(widget: ipywidgets.Widget) -> dict[str, Any]:
@@ -25,6 +27,15 @@ def capture(widget: ipywidgets.Widget) -> dict[str, Any]:
     if isinstance(widget, ipywidgets.Box):
         display(*widget.children)
     return {FOREIGN: type(widget).__name__}
+
+
+def add_narrow(outputs: list[dict[str, Any]], figures: dict[str, tuple[Any, ...]]) -> None:
+    """Draw each figure of three panels again, in the larger type that a 4:3 screen needs."""
+    for data in (output.get("data", {}) for output in outputs):
+        if "image/png" in data and len(panels := figures.get(data.get("text/plain"), ())) == 3:
+            from bvlab.plots.render import png
+
+            data[NARROW] = base64.b64encode(png(panels, NARROW_INCHES)).decode()
 
 
 def try_controls(controls: list[ipywidgets.Widget]) -> None:

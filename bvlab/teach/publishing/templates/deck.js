@@ -47,6 +47,23 @@
   });
   for (const event of ["slidechanged", "fragmentshown", "fragmenthidden"]) Reveal.on(event, fitCurrent);
 
+  // The speaker view's copy of the deck reports each move that it was told to make. A late report
+  // would pull the deck back.
+  const isOrder = ({ data }) => typeof data === "string" && data.includes('"method":"setState"');
+  if (new URLSearchParams(location.search).has("receiver")) {
+    const reports = new URLSearchParams(location.search).get("postMessageEvents") === "true";
+    const hush = (event) => {
+      if (!isOrder(event)) return;
+      Reveal.getConfig().postMessageEvents = false;
+      setTimeout(() => (Reveal.getConfig().postMessageEvents = reports));
+    };
+    addEventListener("message", hush, true);
+  }
+  let speaker;
+  const open = window.open;
+  window.open = (...given) => (speaker = open(...given));
+  Reveal.on("slidechanged", () => speaker?.document?.querySelector("#speaker-controls")?.scrollTo(0, 0));
+
   // Keep Tab off the slides that are out of sight.
   const confine = () => Reveal.getSlides().forEach((s) => (s.inert = s !== Reveal.getCurrentSlide() && !Reveal.isOverview()));
   for (const event of ["ready", "slidechanged", "overviewshown", "overviewhidden"]) Reveal.on(event, confine);

@@ -1,6 +1,6 @@
 #let (deep, quiet, rule) = (rgb("#0d2f4f"), luma(90), luma(200))
 
-#let handout(name, title, body) = {
+#let handout(name, title, course, body) = {
   set document(title: name)
   set page(paper: "a4", margin: (x: 20mm, y: 18mm), footer: context {
     text(9pt, quiet)[#name #h(1fr) #counter(page).display("1 / 1", both: true)]
@@ -17,6 +17,7 @@
   show heading: set block(above: 1.4em, below: 0.8em)
   show raw.where(block: true): block.with(width: 100%, inset: 7pt, radius: 3pt, fill: luma(245))
   block(below: 1.2em, text(22pt, deep, weight: "bold", title))
+  if course != "" { block(below: 1.2em, text(quiet, course)) }
   body
 }
 
