@@ -7,7 +7,7 @@
 #
 # ## The lessons
 #
-# Each takes about an hour, and has a set of exercises. Lessons 1 to 5 are a complete short course.
+# Each takes about an hour, and has a set of exercises.
 #
 # | Lesson | Its question | Practice |
 # |---|---|---|
@@ -27,10 +27,10 @@
 #
 # ## How to work in JupyterLab
 #
-# - **Run each cell** with Shift+Enter, from the top, including the folded one at the start. When the text asks what you expect, decide before you run the next cell.
+# - **Run each cell** with Shift+Enter, from the top. When the text asks what you expect, decide before you run the next cell.
 # - **Check-ins** are short questions. Commit to a choice, and you get the reason for it. They are not marked.
-# - **Explorers** have sliders, which also take the arrow keys.
-# - **Change things.** Another seed, more noise or a different truth will teach you more than rereading. If a notebook gets into a muddle, choose *Kernel → Restart Kernel and Run All Cells*. That also wakes the explorers in a notebook that you have reopened.
+# - **Explorers** have sliders, or points to drag. Both also take the arrow keys.
+# - **Change things.** Each lesson sets its seed, noise and size at the top, and the figures follow them, though the text does not. Another seed, more noise or a different truth will teach you more than rereading. If a notebook gets into a muddle, choose *Kernel → Restart Kernel and Run All Cells*.
 # - **In the exercises**, replace each `...` with your answer and run the check below it. It names your mistake if it recognises it. `bv.hint("name")` gives one more hint each time.
 #
 # Your copies are your own: `bvlab start` never overwrites them. To get a clean notebook, rename yours and run `bvlab start` again.

@@ -1,13 +1,16 @@
 """Every real lesson as a deck, a page, a handout and a PowerPoint file. `-k 04` builds one."""
 
+import os
 import shutil
 from itertools import combinations
 from pathlib import Path
 
 import pytest
+from marionette_driver.marionette import Marionette
 from pptx import Presentation
 from publishing_browser import (
     SCREENS,
+    SPILLS,
     broken_images,
     each_slide,
     opened,
@@ -114,3 +117,42 @@ def test_the_site_holds_no_solution(course, site):
         assert unseal(site.files[f"exercises/{path.stem}_exercises.ipynb"].decode()) == unseal(
             path.read_text("utf-8")
         )
+
+
+@pytest.fixture(scope="module")
+def firefox():
+    path = shutil.which("firefox-esr") or shutil.which("firefox") or pytest.skip("no Firefox on PATH")
+    driver = Marionette(bin=path, headless=True, port=0, gecko_log=os.devnull)
+    driver.start_session()
+    yield driver
+    driver.quit(in_app=False)
+    driver.cleanup()
+
+
+IN_FIREFOX = f"""const done = arguments[0];
+(async () => {{
+  while (window.Reveal && !Reveal.isReady()) await new Promise((next) => setTimeout(next, 50));
+  const faults = [];
+  for (let i = 0; i < (window.Reveal?.getTotalSlides() ?? 0); i++) {{
+    Reveal.slide(i, 0, 99);
+    faults.push(...({SPILLS})());
+  }}
+  if (document.documentElement.scrollWidth > innerWidth) faults.push("scrolls sideways");
+  for (const explorer of document.querySelectorAll(".bv-explorer:not(:has(fieldset:disabled))")) {{
+    const picture = () => explorer.querySelector(".bv-panels").innerHTML;
+    const [before, slider] = [picture(), explorer.querySelector("input[type=range]")];
+    if (slider) slider.value = slider.value === slider.max ? 0 : slider.max;
+    const event = slider ? new Event("input") : new KeyboardEvent("keydown", {{ key: "ArrowUp" }});
+    (slider ?? explorer.querySelector("[role=slider]"))?.dispatchEvent(event);
+    if (picture() === before) faults.push(explorer.innerText);
+  }}
+  done([document.querySelectorAll(".bv-panels > svg").length > 0, faults]);
+}})();"""
+
+
+@pytest.mark.filterwarnings("ignore")  # the driver leaves files open
+@each_lesson
+def test_the_deck_and_the_page_work_in_firefox(firefox, course, decks, site, stem):
+    for folder in ("slides", "site"):
+        firefox.navigate((course.root / folder / f"{stem}.html").as_uri())
+        assert firefox.execute_async_script(IN_FIREFOX, sandbox=None) == [True, []], folder

@@ -145,7 +145,7 @@ def test_someone_elses_notebook_becomes_a_deck(tmp_path, browser):
         cell(
             "markdown",
             "slide",
-            "(loss)=\n## Loss\n\n\\begin{equation}\\E\\,{\\rm loss} = \\bf x \\label{a}\\end{equation}",
+            "(loss)=\n## Loss\n\n\\begin{equation}\\E{\\rm l} = \\bf x \\label{a}\\end{equation}",
         ),
         cell(
             "markdown",
