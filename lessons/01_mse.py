@@ -6,20 +6,23 @@
 # By the end you will be able to fit a line with scikit-learn, score it by MSE, RMSE and R², and say why even a perfect model makes errors. Allow about 60 minutes.
 
 # %% [markdown] tags=["skip"]
-# Click on a code cell and press **Shift+Enter** to run it. Go from top to bottom, since each cell uses what the earlier ones made. The first cell loads NumPy and `bvlab`, the course's own small library.
+# Click on a code cell and press **Shift+Enter** to run it. Go from top to bottom, since each cell uses what the earlier ones made. The first cell loads NumPy, pandas (for tables) and `bvlab`, the course's own small library.
 #
-# It also makes `rng`, a source of random numbers. Its starting value is called the **seed**. The same seed gives the same numbers, so your figures will match your neighbour's. If you run a cell twice, `rng` moves on to new numbers. To get the old ones back, run again from the top.
+# It also makes `rng`, a source of random numbers. Its starting value is called the **seed**. The same seed gives the same numbers. If you run a cell twice, `rng` moves on to new numbers. To get the old ones back, run again from the top.
 
 # %% tags=["skip"]
 import numpy as np
+import pandas as pd
 from sklearn.datasets import load_diabetes
 from sklearn.linear_model import LinearRegression
 
 import bvlab as bv
 from bvlab import plots
-from bvlab.plots.residuals import groups, observed_against_predicted, towers
+from bvlab.plots.residuals import groups, observed_against_predicted
 
 seed = 0  # change it, and everything below is drawn afresh
+noise_sd = 0.4  # σ, the size of the noise, in millimetres
+n_train = 25  # the number of readings
 rng = np.random.default_rng(seed)
 
 # %% [markdown] slide="Data is a pattern plus noise"
@@ -31,7 +34,7 @@ rng = np.random.default_rng(seed)
 # %% [markdown]
 # You would like to predict $y$ from $x$. What we predict is called the **target**, and what we predict it from is a **feature**.
 #
-# Two days with the same temperature will not give quite the same reading. So we think of each reading as having two parts:
+# Two days with the same temperature will not give quite the same reading. So each reading has two parts:
 
 # %% [markdown] tags=["step"]
 # $$y = f(x) + \varepsilon$$
@@ -41,15 +44,21 @@ rng = np.random.default_rng(seed)
 # The **noise** $\varepsilon$ (epsilon) is whatever is left over. It averages zero, and its standard deviation is $\sigma$ (sigma).
 
 # %% [markdown] slide="In a simulation we choose the truth"
-# In real life nobody tells you $f$. So for most of this course we make the data up, which lets us compare any answer with the right one. A `bv.Problem` holds the recipe: a truth, the $x$ at which to measure, and $\sigma$. Its `sample` method works out the truth at each $x$ and adds random noise. Our truth is a cubic, taken from Evan L. Ray's 2019 lecture notes.
+# In real life nobody tells you $f$. So for most of this course we make the data up, which lets us compare any answer with the right one.
+
+# %% [markdown] tags=["show"]
+# A `bv.Problem` holds the recipe: a truth, the $x$ to measure at, and $\sigma$.
+
+# %% [markdown]
+# Its `sample` method works out the truth at each $x$ and adds random noise. Our truth is a cubic, taken from Evan L. Ray's 2019 lecture notes.
 
 # %% tags=["show"]
 def truth(x):
     return 0.001 + 0.005 * x - 0.005 * x**2 + 0.0002 * x**3
 
 
-x = np.linspace(-10, 30, 25)
-problem = bv.Problem(truth, x, noise_sd=0.4)
+x = np.linspace(-10, 30, n_train)
+problem = bv.Problem(truth, x, noise_sd)
 X, y = problem.sample(rng=rng)
 
 # %% [markdown] slide="We see the points, and never the curve"
@@ -61,15 +70,14 @@ bv.show(
     plots.fit(train=(X, y), title="What you see", **units),
     plots.fit(train=(X, y), problem=problem, title="What made it", **units),
     share_y=True,
-    alt="Twenty-five scattered points, shown alone and then with the cubic curve that they "
-    "scatter around.",
+    alt=f"The {n_train} points, shown alone and then with the true curve that they scatter around.",
 )
 
 # %% [markdown]
-# The points lie above and below the black curve, and the vertical distances are the noise. From the left panel alone, it would be hard to draw that curve. These 25 points are our **training set**: the data that a model learns from.
+# The points lie above and below the black curve, and the vertical distances are the noise. From the left panel alone, you could only guess at that curve. These 25 points are our **training set**: the data that a model learns from.
 
 # %% [markdown] slide="There are two reasons to estimate the truth"
-# Why estimate $f$ at all? There are two kinds of reason.
+# Why estimate $f$ at all?
 
 # %% [markdown] tags=["show"]
 # - **Prediction** asks what $y$ will be. *How far will the bridge shift tomorrow, at 12 °C?*
@@ -112,17 +120,20 @@ bv.show(
 # %% [markdown] slide="Predict: would the average residual make a good score?"
 # ## One number for all the residuals
 #
-# Twenty-five residuals are too many to compare, so we want one score. Run the next cell to get a check-in. Commit to a choice, and it will tell you why that choice is right or wrong. Check-ins carry no marks, and a wrong guess is a good way to learn.
+# A list of residuals is hard to judge, so we want one score. Run the next cell to get a check-in. Commit to a choice, and it will tell you why that choice is right or wrong. Check-ins carry no marks.
 
 # %%
 bv.checkin("01-average-residual")
 
 # %% slide="Misses in opposite directions cancel"
+centre, slope = x.mean(), -4 * y.std() / x.std()  # far too steep for these points
+
+
 def steep(x):
-    return y.mean() - 0.2 * (x - 10)  # through the centre of the data
+    return y.mean() + slope * (x - centre)  # through the centre of the data
 
 
-look = {"train": (X, y), "residuals": True, "ylim": (-4.5, 4.5), **units}
+look = {"train": (X, y), "residuals": True, "ylim": plots.limits([y, steep(x)]), **units}
 bv.show(
     plots.fit(line, title=f"Average residual: {np.mean(residuals):z.3f}", **look),
     plots.fit(steep, title=f"Average residual: {np.mean(y - steep(x)):z.3f}", **look),
@@ -147,12 +158,14 @@ def mse(y, predictions):
 
 
 line_mse = mse(y, predictions)
-print(f"RSS  {np.sum(residuals**2):.3f} mm²")
-print(f"MSE  {line_mse:.3f} mm²")
-print(f"RMSE {np.sqrt(line_mse):.3f} mm")
+line_rss, line_rmse = np.sum(residuals**2), np.sqrt(line_mse)
+
+# %%
+line_scores = {"RSS (mm²)": line_rss, "MSE (mm²)": line_mse, "RMSE (mm)": line_rmse}
+pd.DataFrame(line_scores, index=["line"]).round(3).rename_axis(columns="fit")
 
 # %% [markdown]
-# The **RSS** grows as you add points, even if the fit is no worse. The **MSE** is an average, so it can be compared between data sets of different sizes, but its units are squared. The **RMSE** is back in millimetres. It is the one to quote: "the line typically misses by about half a millimetre".
+# The **RSS** grows as you add points, even if the fit is no worse. The **MSE** is an average, so it can be compared between data sets of different sizes, but its units are squared. The **RMSE** is back in millimetres. It is the one to quote, as the size of a typical miss.
 #
 # On the same data, all three put models in the same order. We will mostly use MSE, because it splits neatly into parts in lesson 4. When it is measured on the training set, as here, we call it the **training MSE**.
 
@@ -164,7 +177,7 @@ bv.checkin("01-units")
 #
 # How did `fit` choose its line? See whether you can do better. The next cell makes an explorer, a figure with controls. On the left is your line. On the right are its squared residuals, with a level line at their average, your MSE.
 #
-# Drag a slider, or click on it and use the arrow keys. One slider sets the height of the line's middle, and the other sets its slope. Make your MSE as small as you can. Then show the least-squares line, which is the one that scikit-learn found.
+# Drag the sliders, or use the arrow keys, to set your line's height and slope. Make your MSE as small as you can. Then show the least-squares line, which scikit-learn found.
 
 # %%
 bv.explorers.line_by_hand(X, y)
@@ -175,13 +188,12 @@ bv.explorers.line_by_hand(X, y)
 # Now take away the slope. The simplest model of all ignores $x$, and predicts the same number $c$ every day. Which $c$ is best? We can try a few hundred.
 
 # %% slide="The best constant is the mean"
-constants = np.linspace(-1.5, 1.5, 301)
+constants = np.linspace(y.min(), y.max(), 501)
 scores = [mse(y, c) for c in constants]
-print(f"best constant {constants[np.argmin(scores)]:.2f}, with MSE {min(scores):.3f}")
-print(f"mean of y     {y.mean():.2f}, variance {y.var():.3f}")
 
+title = f"The lowest MSE is {min(scores):.3f}, and the variance of y is {y.var():.3f}"
 series = {("train", "training MSE"): scores}
-bowl = plots.curves(constants, series, xlabel="constant c (mm)", ylabel="MSE (mm²)")
+bowl = plots.curves(constants, series, xlabel="constant c (mm)", ylabel="MSE (mm²)", title=title)
 bv.show(
     plots.from_zero(bowl).add(plots.vline(y.mean(), label="mean of y")),
     alt="The MSE of a constant is a bowl, whose lowest point is at the mean of y and is above "
@@ -199,8 +211,9 @@ bv.show(
 # 1 is perfect, 0 is no better than the mean, and below 0 is worse.
 
 # %% tags=["step"]
-print(f"fitted line: R² = {1 - line_mse / y.var():.2f}")
-print(f"steep line:  R² = {1 - mse(y, steep(x)) / y.var():.2f}")
+both = pd.DataFrame({"MSE": {"fitted line": line_mse, "steep line": mse(y, steep(x))}})
+both["R²"] = 1 - both["MSE"] / y.var()
+both.round(2).rename_axis(columns="fit")
 
 # %% [markdown]
 # R² has no units, since they cancel in the ratio. Our line removes only part of the baseline's error. The absurd line from earlier scores far below zero: despite its name, R² can be negative. Scikit-learn will work it out for you as `line.score(X, y)`.
@@ -213,29 +226,23 @@ print(f"steep line:  R² = {1 - mse(y, steep(x)) / y.var():.2f}")
 # %%
 bv.checkin("01-outlier")
 
-# %% [markdown] slide="One outlier pulls the whole line"
-# Suppose that a slip of the pen adds 8 mm to the last reading. We fit the line again. (`fit` returns the model itself, so we can make it and fit it in one go.)
+# %% [markdown] slide="Predict: where does a bad reading pull hardest?"
+# Least squares accepts many small misses to shrink one large one. So an outlier moves the fit. Does its position matter?
 
 # %%
-y_slip = y.copy()
-y_slip[-1] += 8
-pulled = LinearRegression().fit(X, y_slip)
-squares = (y_slip - pulled.predict(X)) ** 2
+bv.checkin("01-drag")
 
-change = f"MSE goes from {line_mse:.2f} to {squares.mean():.2f}"
-share = f"One point has {squares[-1] / squares.sum():.0%} of the RSS"
-before = plots.line(x, predictions, "a", "fit without the slip")
-bv.show(
-    plots.fit(pulled, train=(X, y_slip), title=change, **units).add(before),
-    towers(x, squares, title=share, xlabel=units["xlabel"], ylabel="squared residual (mm²)"),
-    alt="One very high point tilts the fitted line towards it, and its squared residual towers "
-    "over all the others.",
-)
+# %% [markdown] slide="Try it: make an outlier, and watch two fits follow"
+# The constant can only rise or fall, but the line can also tilt. Drag a middle point far up, and put it back. Then try the leftmost point.
+
+# %%
+constant = bv.Polynomial(0)  # a model that fits the best constant
+bv.explorers.drag({"constant": constant, "line": line}, X, y)
 
 # %% [markdown]
-# The line tilts towards the outlier, and fits the other 24 points worse. Least squares will accept many small misses in order to shrink one large one. Even after that, the outlier's square is larger than all the others put together.
+# The constant moves by 4% of your drag, whichever point you choose, since every point has an equal share in a mean. For a middle point, the line does much the same. For an end point it tilts, and that end moves by 15% of your drag. The model with more freedom is easier for one point to pull.
 #
-# This is what you want if large misses really are costly. If they are only typing errors, it is not. So look at the residuals before you trust an MSE.
+# Push a point far enough, and both fits suit the other points worse. That is right if large misses are costly, but not if they are typing errors. So look at the residuals before you trust an MSE.
 
 # %% [markdown] slide="Predict: what would the perfect model score?"
 # ## Even the truth makes errors
@@ -247,19 +254,28 @@ bv.checkin("01-perfect-model")
 
 # %% slide="The truth's MSE is the variance of the noise" tags=["show"]
 x_many = np.linspace(-10, 30, 10_000)
-X_many, y_many = problem.replace(inputs=x_many).sample(rng=rng)
+many_days = problem.replace(inputs=x_many)
+X_many, y_many = many_days.sample(rng=rng)
+truth_mse = mse(y_many, truth(x_many))
 
-print(f"MSE of the truth: {mse(y_many, truth(x_many)):.3f}")
-print(f"σ²:               {problem.noise_sd**2:.3f}")
+# %%
+print(f"The truth's MSE is {truth_mse:.3f}, and σ² is {noise_sd**2:.3f}.")
 
 # %% [markdown]
-# `replace` copies the problem with one part changed, here to give 10,000 days. The truth scores about 0.16. Its residuals are $y - f(x) = \varepsilon$, the noise itself, and their average square is $\sigma^2$. On new readings, no model that uses only $x$ can do better on average. That is why $\sigma^2$ is also called the **irreducible error**.
+# `replace` copies the problem with one part changed, here to give 10,000 days. The MSE is about 0.16.
+
+# %% [markdown] tags=["step"]
+# The truth's residuals are $y - f(x) = \varepsilon$, the noise itself, and their average square is $\sigma^2$.
+
+# %% [markdown]
+# On new readings, no model that uses only $x$ can do better on average. That is why $\sigma^2$ is also called the **irreducible error**.
 #
 # But what *is* noise? Often it is something that we did not measure. Suppose that sunshine moves the bridge too: up by 0.35 mm on sunny days, and down by 0.35 mm on cloudy ones. Other causes add a smaller scatter.
 
 # %% slide="Noise is often something that we did not measure"
-sun = rng.choice([-0.35, 0.35], size=len(x_many))
-shift = truth(x_many) + sun + rng.normal(0, 0.2, size=len(x_many))
+sun_effect = 7 / 8 * noise_sd  # with the smaller scatter, this makes up about σ
+sun = rng.choice([-sun_effect, sun_effect], size=len(x_many))
+shift = truth(x_many) + sun + rng.normal(0, noise_sd / 2, size=len(x_many))
 without_sun = mse(shift, truth(x_many))
 with_sun = mse(shift, truth(x_many) + sun)
 
@@ -268,10 +284,10 @@ all_days, by_weather = {"any weather": sun != 0}, {"sunny": sun > 0, "cloudy": s
 left = groups(x_many, shift, truth(x_many), all_days, **units)
 right = groups(x_many, shift, truth(x_many) + sun, by_weather, **units)
 bv.show(
-    left.but(title=f"Temperature only: MSE {without_sun:.2f}"),
-    right.but(title=f"Temperature and weather: MSE {with_sun:.2f}"),
+    left.but(title=f"Temperature only: MSE {without_sun:.2g}"),
+    right.but(title=f"Temperature and weather: MSE {with_sun:.2g}"),
     share_y=True,
-    alt="What looks like wide noise around one curve turns out to be two tight bands, one of "
+    alt="What looks like wide noise around one curve turns out to be two tighter bands, one of "
     "sunny days and one of cloudy days.",
 )
 
@@ -281,14 +297,20 @@ bv.show(
 # %% [markdown] slide="A real table: 442 patients and ten features"
 # ## A real table
 #
-# Scikit-learn comes with a table of 442 diabetes patients, from a 2004 paper by Efron, Hastie, Johnstone and Tibshirani. It has ten features: age, sex, body mass index (`bmi`), blood pressure (`bp`) and six blood tests. The target is a score for how far the disease had progressed a year later.
+# Scikit-learn comes with a table of 442 diabetes patients, from a 2004 paper by Efron, Hastie, Johnstone and Tibshirani.
+
+# %% [markdown] tags=["show"]
+# There are ten features: age, sex, body mass index (`bmi`), blood pressure (`bp`) and six blood tests. The target is a score for how far the disease had progressed a year later.
 
 # %%
 patients, progress = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
 patients.assign(target=progress).head(4)
 
 # %% [markdown] slide="Ten features remove about half of the baseline's error"
-# The three steps are the same as before. With several features, `LinearRegression` gives each one a slope of its own, and adds up their effects. (`patients[["bmi"]]` picks a table of one column.)
+# The three steps are the same as before. (`patients[["bmi"]]` picks a table of one column.)
+
+# %% [markdown] tags=["show"]
+# With several features, `LinearRegression` gives each one a slope of its own, and adds up their effects.
 
 # %%
 bmi = patients[["bmi"]]
@@ -297,10 +319,10 @@ guesses = {
     "bmi only": LinearRegression().fit(bmi, progress).predict(bmi),
     "all ten": LinearRegression().fit(patients, progress).predict(patients),
 }
-print("model        MSE   RMSE     R²")
-for name, guess in guesses.items():
-    score = mse(progress, guess)
-    print(f"{name:9} {score:6.0f} {np.sqrt(score):6.1f} {1 - score / np.var(progress):6.2f}")
+table = pd.DataFrame({"MSE": {name: mse(progress, guess) for name, guess in guesses.items()}})
+table["RMSE"] = np.sqrt(table["MSE"])
+table["R²"] = 1 - table["MSE"] / np.var(progress)
+table.round({"MSE": 0, "RMSE": 1, "R²": 2}).astype({"MSE": int}).rename_axis(columns="model")
 
 # %% slide="Better predictions lie closer to the diagonal"
 panels = []

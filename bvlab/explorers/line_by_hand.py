@@ -9,7 +9,7 @@ from bvlab.models.polynomial import Polynomial
 from bvlab.widgets.controls import Control, choice, slider
 from bvlab.widgets.explorer import Explorer, Scene
 
-STOPS = 21
+STOPS, BEST_STOP = 13, 7
 
 
 def line_by_hand(X: ArrayLike, y: ArrayLike) -> Explorer:
@@ -54,8 +54,8 @@ def line_by_hand(X: ArrayLike, y: ArrayLike) -> Explorer:
         return Scene([left, right], f"Training MSE: yours {mse:.4g}, least squares {least:.4g}.")
 
     controls = {
-        "height": _around("height", targets.mean(), targets.std() / 10, start=17),
-        "slope": _around("slope", best_slope, targets.std() / x.std() / 10, start=6),
+        "height": _around("height", targets.mean(), targets.std() / 7, start=11),
+        "slope": _around("slope", best_slope, targets.std() / x.std() / 7, start=3),
         "answer": choice("least-squares line", ["hidden", "shown"]),
     }
     alt = "However a line is moved, its mean squared residual stays above that of least squares."
@@ -65,5 +65,5 @@ def line_by_hand(X: ArrayLike, y: ArrayLike) -> Explorer:
 def _around(label: str, best: float, step: float, start: int) -> Control:
     """A slider of round numbers that passes ``best``, though not at its middle."""
     step = float(f"{step:.1g}")
-    values = step * (round(best / step) + np.arange(STOPS) - 12)
+    values = step * (round(best / step) + np.arange(STOPS) - BEST_STOP)
     return slider(label, values, values[start], lambda value: f"{value:.6g}".replace("-", "−"))
