@@ -7,6 +7,7 @@
 
 # %% tags=["skip"]
 import numpy as np
+import pandas as pd
 from sklearn.datasets import load_diabetes
 from sklearn.feature_selection import r_regression
 from sklearn.linear_model import LinearRegression
@@ -17,6 +18,8 @@ import bvlab as bv
 from bvlab import plots
 
 seed = 0  # change it, and everything below is drawn afresh
+noise_sd = 0.4  # σ, the size of the noise in the simulated tables
+n_train = 60  # their rows for training; a third as many again are for testing
 rng = np.random.default_rng(seed)
 
 
@@ -36,10 +39,13 @@ def mse(y, predictions):
 # Asked about any $x$, it finds the stored point with the nearest $x$, and repeats that point's $y$.
 
 # %%
-temperatures = rng.uniform(-10, 30, size=80)
-problem = bv.problems.cubic().replace(inputs=temperatures)
+n_test = n_train // 3
+n_rows = n_train + n_test
+temperatures = rng.uniform(-10, 30, size=n_rows)
+problem = bv.problems.cubic().replace(inputs=temperatures, noise_sd=noise_sd)
 X, y = problem.sample(rng=rng)
 
+# %% tags=["show"]
 models = {
     "line": LinearRegression(),
     "memoriser": KNeighborsRegressor(n_neighbors=1),
@@ -75,11 +81,11 @@ bv.checkin("02-memoriser")
 # The hidden rows are the **test set**, and the rest are the training set. The MSE on the test set is the **test MSE**.
 
 # %% [markdown]
-# To **split** the table, shuffle the row numbers and cut the list in two. Here a quarter of the rows go to the test set.
+# To **split** the table, shuffle the row numbers and cut the list in two. Here 20 of the 80 rows go to the test set.
 
 # %% tags=["show"]
-rows = rng.permutation(len(y))  # 0 to 79, shuffled
-test, train = rows[:20], rows[20:]
+rows = rng.permutation(n_rows)  # the row numbers, shuffled
+test, train = rows[:n_test], rows[n_test:]
 
 for model in models.values():
     model.fit(X[train], y[train])  # forgets the earlier fit
@@ -91,7 +97,7 @@ for model in models.values():
 
 # %% slide="The line misses test points much as it misses training points"
 def both_sets(model):
-    look = {"residuals": True, "xlim": (-11, 31), "ylim": plots.limits([y], margin=0.15)}
+    look = {"residuals": True, "xlim": plots.limits([X], margin=0.03), "ylim": plots.limits([y])}
     return [
         plots.fit(model, train=(X[train], y[train]), title="Training residuals", **look),
         plots.fit(model, test=(X[test], y[test]), title="Test residuals", **look),
@@ -112,17 +118,20 @@ bv.show(
 # %% [markdown] slide="On new data, the memoriser loses"
 # The line's strokes are of a similar length in both panels. The memoriser has no strokes on the left, and plenty on the right. Its jumps follow the noise of particular days, and other days have other noise.
 #
-# Twenty test points give only a rough score. Since this is a simulation, we can also make 10,000 new days, to see what the test set is trying to estimate.
+# Our 20 test points give only a rough score. Since this is a simulation, we can also make 10,000 new days, to see what the test set is trying to estimate.
 
 # %%
 X_new, y_new = problem.replace(inputs=rng.uniform(-10, 30, size=10_000)).sample(rng=rng)
 
-print("MSE on     60 training rows   20 test rows   10,000 new days")
-for name, model in models.items():
-    train_mse = mse(y[train], model.predict(X[train]))
-    test_mse = mse(y[test], model.predict(X[test]))
-    new_mse = mse(y_new, model.predict(X_new))
-    print(f"{name:10} {train_mse:16.2f} {test_mse:14.2f} {new_mse:17.2f}")
+parts = {
+    f"{n_train} training rows": (X[train], y[train]),
+    f"{n_test} test rows": (X[test], y[test]),
+    "10,000 new days": (X_new, y_new),
+}
+table = pd.DataFrame(index=list(models)).rename_axis(columns="MSE on")
+for part, (X_part, y_part) in parts.items():
+    table[part] = [mse(y_part, model.predict(X_part)) for model in models.values()]
+table.round(3)
 
 # %% [markdown] tags=["step"]
 # A low training MSE does not promise a low test MSE.
@@ -136,7 +145,8 @@ for name, model in models.items():
 # ## Training error is optimistic
 #
 # The memoriser is an extreme case. Does an ordinary least-squares fit flatter itself too? Let us go back to the 442 diabetes patients.
-#
+
+# %% [markdown] tags=["show"]
 # Scikit-learn's `train_test_split` shuffles and cuts just as we did. Its `random_state` is a seed for the shuffle, so each value gives a different split.
 
 # %% tags=["show"]
@@ -154,26 +164,28 @@ bv.checkin("02-always-higher")
 
 # %% slide="Test MSE is higher on average, but not on every split"
 patients, progress = load_diabetes(return_X_y=True, scaled=False)
-states = rng.integers(1_000_000, size=1000)
+states = rng.integers(1_000_000, size=300)
 scores = [split_and_score(LinearRegression(), patients, progress, state) for state in states]
-train_mses, test_mses = np.transpose(scores)  # 1,000 pairs become two arrays of 1,000
+train_mses, test_mses = np.transpose(scores)  # a list of pairs becomes two arrays
 
-print(f"average training MSE {train_mses.mean():.0f}, average test MSE {test_mses.mean():.0f}")
-print(f"test is below training in {np.mean(test_mses < train_mses):.0%} of the splits")
+title = (
+    f"Average MSE: training {train_mses.mean():,.0f}, test {test_mses.mean():,.0f}\n"
+    f"Test is below training in {np.mean(test_mses < train_mses):.0%} of the splits"
+)
 series = {("train", "training MSE"): train_mses, ("test", "test MSE"): test_mses}
-both = plots.histogram(series, xlabel="MSE", ylabel="share of splits")
+both = plots.histogram(series, bins=25, xlabel="MSE", ylabel="share of splits", title=title)
 bv.show(
     both.add(plots.vline(train_mses.mean(), label="their averages"), plots.vline(test_mses.mean())),
-    alt="Over a thousand splits, training MSE forms a narrow peak. Test MSE is spread much more "
+    alt="Over many splits, training MSE forms a narrow peak. Test MSE is spread much more "
     "widely, and its centre is a little higher.",
 )
 
 # %% [markdown]
-# Each bar shows the share of the 1,000 splits whose MSE fell in that range. Look first at the two dashed lines. Training MSE averages a little over 2,800, and test MSE a little over 3,000. So training error, which is another name for training MSE, is **optimistic**: on average it is lower than the error on new data.
+# Each bar shows the share of the 300 splits whose MSE fell in that range. Look first at the two dashed lines. Training MSE averages about 2,840, and test MSE about 3,030. So training error, which is another name for training MSE, is **optimistic**: on average it is lower than the error on new data.
 #
 # The reason is that the training rows are used twice. Least squares picks the slopes that suit those rows best, including their noise. Then we score it on the same rows, and it gets credit for following that noise. On new rows the credit is gone.
 #
-# Now look at the second printed line. In about a third of the splits, test MSE is the *lower* of the two. Some patients are hard to predict, and when most of them happen to land in the training set, the test is an easy one. So a test MSE below the training MSE is not a bug. Nor does it show that the model is unusually good.
+# Now look at how the two overlap. In about a third of the splits, test MSE is the *lower* of the two. Some patients are hard to predict, and when most of them happen to land in the training set, the test is an easy one. So a test MSE below the training MSE is not a bug. Nor does it show that the model is unusually good.
 
 # %% [markdown] slide="One split gives one draw from a wide range"
 # ## How much one split varies
@@ -182,7 +194,13 @@ bv.show(
 
 # %%
 low, high = np.quantile(test_mses, [0.05, 0.95])
-print(f"Nine splits in ten score from {low:.0f} to {high:.0f}.")
+title = f"Nine splits in ten score from {low:,.0f} to {high:,.0f}"
+series = {("test", ""): test_mses}
+spread = plots.histogram(series, bins=25, xlabel="test MSE", ylabel="share of splits", title=title)
+bv.show(
+    spread.add(plots.vline(low, label="the middle nine splits in ten"), plots.vline(high)),
+    alt=f"The test MSE of one split is usually somewhere from {low:,.0f} to {high:,.0f}.",
+)
 
 # %% [markdown] tags=["step"]
 # Same table, same model. Only the shuffle changed.
@@ -224,10 +242,14 @@ bv.explorers.resplit(patients, progress, rng=seed)
 #
 # It causes no error message. It only makes the score look good.
 
+# %% [markdown] tags=["step"]
+# Suppose that two copies of the hospital's file were joined by accident, so that every patient appears twice.
+
 # %% [markdown]
-# Here is the simplest kind. Suppose that two copies of the hospital's file were joined by accident, so that every patient appears twice. We split at random, as before, and average the test MSE over 50 splits.
+# This is the simplest kind of leak. We split at random, as before, and average the test MSE over 20 splits.
 
 # %%
+n_averaged = 20
 twice = np.tile(np.arange(len(progress)), 2)  # each row number, twice
 tables = {
     "each patient once": (patients, progress),
@@ -236,7 +258,7 @@ tables = {
 
 # %% slide="With every patient entered twice, the memoriser seems to win"
 def average_test_mse(model, X, y):
-    return np.mean([split_and_score(model, X, y, state)[1] for state in states[:50]])
+    return np.mean([split_and_score(model, X, y, state)[1] for state in states[:n_averaged]])
 
 
 rivals = {"least squares": LinearRegression(), "memoriser": KNeighborsRegressor(n_neighbors=1)}
@@ -256,19 +278,22 @@ bv.show(
 #
 # Exact copies are easy to remove. Near copies, such as two visits by one patient, leak in the same way. Keep all of a patient's rows on one side of the split.
 
-# %% [markdown] slide="Choose the 20 most promising of 2,000 useless features"
+# %% [markdown] slide="Choose the 15 most promising of 2,000 useless features"
 # ## Choosing features
 #
 # The next experiment has no repeated rows, and nothing to learn.
 
 # %% [markdown] tags=["show"]
-# We make a table with 100 rows and 2,000 features, in which every number is random. The target is random too, with variance 1. So on new rows, no model can average an MSE below 1.
+# We make a table with 80 rows and 2,000 features, in which every number is random. The target is pure noise. So on new rows, no model can average an MSE below $\sigma^2 = 0.16$.
 
 # %% [markdown]
-# With more features than rows, least squares could match the target perfectly, like the memoriser. So we do something that sounds sensible, and keep only the 20 features that are most correlated with the target. **Correlation** measures, from −1 to 1, how closely two columns follow a straight line when you plot one against the other. Zero means not at all, and the sign is that of the slope. `r_regression` works it out for every feature.
+# With more features than rows, least squares could match the target perfectly, like the memoriser. So we do something that sounds sensible, and keep only the 15 features that are most correlated with the target. **Correlation** measures, from −1 to 1, how closely two columns follow a straight line when you plot one against the other. Zero means not at all, and the sign is that of the slope. `r_regression` works it out for every feature.
 
 # %% tags=["show"]
-def best_features(X, y, keep=20):
+n_features, keep = 2000, n_train // 4
+
+
+def best_features(X, y):
     correlations = r_regression(X, y)  # one per column
     order = np.argsort(np.abs(correlations))  # weakest first
     return order[-keep:]
@@ -277,36 +302,40 @@ def best_features(X, y, keep=20):
 bv.checkin("02-choose-then-split")
 
 # %% [markdown] slide="The only difference is which rows choose the features"
-# We will try it both ways. The features are chosen either on all 100 rows, or on the 75 training rows alone. Least squares is always fitted to those 75, and tested on the other 25. Each way gets 100 new tables, so that luck does not decide. (Random rows need no shuffle.)
+# We will try it both ways. The features are chosen either on all 80 rows, or on the 60 training rows alone. Least squares is always fitted to those 60, and tested on the other 20. We do this on 100 new tables, so that luck does not decide. (Random rows need no shuffle.)
 
 # %% tags=["show"]
-def score_on_noise(n_choosing):
+def score(X, y, n_choosing):
     """The first n_choosing rows choose the features."""
-    X, y = rng.normal(size=(100, 2000)), rng.normal(size=100)
     chosen = X[:, best_features(X[:n_choosing], y[:n_choosing])]
-    model = LinearRegression().fit(chosen[:75], y[:75])
-    return mse(y[75:], model.predict(chosen[75:]))
+    model = LinearRegression().fit(chosen[:n_train], y[:n_train])
+    return mse(y[n_train:], model.predict(chosen[n_train:]))
 
 
-leaky = np.array([score_on_noise(100) for _ in range(100)])
-honest = np.array([score_on_noise(75) for _ in range(100)])
+leaky, honest = [], []
+for _ in range(100):
+    junk = rng.random((n_rows, n_features))
+    noise = rng.normal(0, noise_sd, n_rows)
+    leaky.append(score(junk, noise, n_choosing=n_rows))
+    honest.append(score(junk, noise, n_choosing=n_train))
 
 # %% slide="A leak finds a pattern in pure noise"
-floor = plots.vline(1, "noise", "noise: the best possible average")
-look = {"xlabel": "test MSE", "ylabel": "share of tables", "xlim": (0, 3.5), "bins": 28}
+floor = plots.vline(noise_sd**2, "noise", "noise σ²: the best possible average")
+span = (0, 1.05 * max(leaky + honest))
+look = {"xlabel": "test MSE", "ylabel": "share of tables", "xlim": span, "bins": 20}
 panels = []
 for rows_used, mses in {"all rows": leaky, "training rows": honest}.items():
-    title = f"Chosen on {rows_used}: average {mses.mean():.2f}"
+    title = f"Chosen on {rows_used}: average {np.mean(mses):.2g}"
     panels.append(plots.histogram({("test", ""): mses}, title=title, **look).add(floor))
 bv.show(
     *panels,
     share_y=True,
-    alt="When all rows choose the features, test MSE is nearly always below 1, the best possible "
-    "average. When only training rows choose, it is mostly above 1.",
+    alt="When all rows choose the features, test MSE is nearly always below the noise variance. "
+    "When only training rows choose, it is mostly above it.",
 )
 
 # %% [markdown]
-# On the left, the model seems to remove about 40% of the error, from data with no pattern in it. Among 2,000 features, some match the target by luck. We kept those that were lucky on the test rows as well as on the training rows. On the right, the test rows had no say, and they report correctly that the model is worse than useless.
+# On the left, the model seems to remove about 45% of the error, from data with no pattern in it. Among 2,000 features, some match the target by luck. We kept those that were lucky on the test rows as well as on the training rows. On the right, the test rows had no say, and they report correctly that the model is worse than useless.
 #
 # Choosing features is part of fitting. So is anything else that learns from the data, such as filling in missing values or picking the best of several models. **Split first.** Then do all of it with the training rows alone.
 #

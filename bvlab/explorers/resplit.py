@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.linear_model import LinearRegression
 from sklearn.utils.validation import check_X_y
 
 from bvlab import plots
@@ -36,8 +35,10 @@ def resplit(X: ArrayLike, y: ArrayLike, *, rng: Seed = 0) -> Explorer:
         squares = (targets - predictions[share]) ** 2
         scores[share] = squares.mean(axis=1, where=~tests), squares.mean(axis=1, where=tests)
     every_score = np.ravel(list(scores.values()))
-    heights = plots.limits([every_score.clip(max=ceiling(every_score))])
-    span = plots.limits([targets])
+    # The axis serves every share, so its few most extreme scores must not flatten the rest.
+    bulk = np.quantile(every_score, [0.02, 0.98]).clip(max=ceiling(every_score))
+    heights = plots.limits([bulk], margin=0.12)
+    span, reach = plots.limits([targets]), 2.5 * float(targets.std())
     numbers = np.arange(1, N_SPLITS + 1)
 
     def draw(share: float, split: int) -> Scene:
@@ -50,7 +51,6 @@ def resplit(X: ArrayLike, y: ArrayLike, *, rng: Seed = 0) -> Explorer:
             plots.hline(0),
         ]
         title = f"{np.sum(~test):,} training rows, {np.sum(test):,} test rows"
-        reach = 2.5 * float(targets.std())
         left = plots.Panel(rows, "prediction", "residual", title, span, (-reach, reach))
         splits = [
             plots.vline(numbers[split], label="this split"),
@@ -75,4 +75,5 @@ def resplit(X: ArrayLike, y: ArrayLike, *, rng: Seed = 0) -> Explorer:
 
 def _predict(X: Array, y: Array, test: np.ndarray) -> Array:
     """Predictions for every row, from a fit to the rows that are not marked ``test``."""
-    return LinearRegression().fit(X[~test], y[~test]).predict(X)
+    centred, level = X - X[~test].mean(axis=0), y[~test].mean()
+    return level + centred @ np.linalg.lstsq(centred[~test], y[~test] - level, rcond=None)[0]
