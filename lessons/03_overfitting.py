@@ -7,12 +7,15 @@
 
 # %% tags=["skip"]
 import numpy as np
+import pandas as pd
 
 import bvlab as bv
 from bvlab import plots
 from bvlab.plots import turns
 
 seed = 0  # change it, and everything below is drawn afresh
+noise_sd = 0.4  # σ, the size of the noise
+n_train = 25  # the number of training points; later examples scale with it
 rng = np.random.default_rng(seed)
 
 
@@ -35,15 +38,16 @@ def mse(y, predictions):
 # `bv.Polynomial(degree)` is such a model, with the usual `fit` and `predict`. We give three of them the same 25 points from lesson 1's cubic.
 
 # %% tags=["show"]
-problem = bv.problems.cubic()
+x = np.linspace(-10, 30, n_train)
+problem = bv.problems.cubic().replace(inputs=x, noise_sd=noise_sd)
 X, y = problem.sample(rng=rng)
 fits = {d: bv.Polynomial(d).fit(X, y) for d in [1, 3, 15]}
 
 # %% slide="A more flexible fit gets closer to the training points"
-look = {"problem": problem, "ylim": (-1.8, 2)}
+look = {"problem": problem, "ylim": plots.limits([y, problem.truth(x)], margin=0.25)}
 panels = []
 for d, fit in fits.items():
-    title = f"Degree {d}\ntraining MSE {mse(y, fit.predict(X)):.2f}"
+    title = f"Degree {d}\ntraining MSE {mse(y, fit.predict(X)):.3f}"
     panels.append(plots.fit(fit, train=(X, y), title=title, **look))
 bv.show(
     *panels,
@@ -60,43 +64,46 @@ bv.show(
 bv.checkin("03-which-wins")
 
 # %% slide="On the test set, the middle degree wins"
-forty_each = np.tile(problem.inputs, 40)  # problem.inputs holds the 25 x
+forty_each = np.tile(x, 40)
 X_test, y_test = problem.replace(inputs=forty_each).sample(rng=rng)
 test_mse = {d: mse(y_test, fit.predict(X_test)) for d, fit in fits.items()}
 
-some = (X_test[:75], y_test[:75])  # drawing all 1,000 would hide the curves
+some = (X_test[: 3 * n_train], y_test[: 3 * n_train])  # drawing them all would hide the curves
 panels = []
 for d, fit in fits.items():
-    title = f"Degree {d}\ntest MSE {test_mse[d]:.2f}"
+    title = f"Degree {d}\ntest MSE {test_mse[d]:.3f}"
     panels.append(plots.fit(fit, test=some, title=title, **look))
 bv.show(
     *panels,
-    alt="The same three fits among new points. The wiggles of degree 15 do not match them, and "
-    "degree 3 has the lowest test MSE.",
+    alt="The same three fits among new points, which do not match the wiggles of degree 15. "
+    f"Degree {min(test_mse, key=test_mse.get)} has the lowest test MSE.",
 )
 
 # %% [markdown]
-# The curves are the same, and only the points are new. They still scatter around the truth, but they do not repeat the training set's accidents. The extra wiggles of degree 15 now lead away from the points, and degree 3 wins. (The line's test MSE may be above or below its training MSE. As in lesson 2, one training set can go either way.)
+# Only the points are new. They still scatter around the truth, but they do not repeat the training set's accidents. The extra wiggles of degree 15 now lead away from the points, and degree 3 wins. (As in lesson 2, the line's test MSE may be above or below its training MSE.)
 #
-# This test is a kind one, because it asks only about the $x$ that were in the training set. Between those $x$, degree 15 can swing further still, especially near the ends. Lesson 4 measures that too.
-#
-# There is another way to see that those wiggles mean nothing. Draw a second training set from the same truth, and fit all three again.
+# This test is a kind one, because it asks only about the $x$ that were in the training set. Between those $x$, degree 15 can swing further still, especially near the ends.
 
-# %% slide="A second training set gives degree 15 quite different wiggles"
-X2, y2 = problem.sample(rng=rng)
-refits = {d: bv.Polynomial(d).fit(X2, y2) for d in fits}
-panels = []
-for d in fits:
-    pair = {"first training set": fits[d], "second training set": refits[d]}
-    panels.append(plots.fit(pair, title=f"Degree {d}", **look))
-bv.show(
-    *panels,
-    alt="The two lines are alike, and both miss the truth. The two degree-15 fits differ from "
-    "each other far more.",
-)
+# %% [markdown] slide="Predict: what can one point do to a flexible fit?"
+# Where do the wiggles come from? Change a single reading, and see.
+
+# %%
+bv.checkin("03-drag")
+
+# %% [markdown] slide="Try it: drag one point, and watch both fits"
+# Drag a point near the middle up and down, and watch the whole of each curve. Then try a point at one end.
+
+# %%
+bv.explorers.drag({f"Degree {d}": bv.Polynomial(d) for d in [1, 15]}, X, y, problem=problem)
 
 # %% [markdown] slide="There are two ways to fit badly"
-# The two lines are alike, and wrong in the same way. The two degree-15 fits disagree far more, although the truth has not changed. Whatever changes from one training set to the next came from the noise. These two failures have names.
+# At the middle point, the line moves by 4% of your drag, and degree 15 by 43%. Degree 15 also ripples far from your hand. It follows an end point almost exactly.
+
+# %% [markdown] tags=["show"]
+# Noise is a random drag on every point at once, and the wiggles are the response.
+
+# %% [markdown]
+# The line is steadier, but no drag can make it bend. These two failures have names.
 
 # %% [markdown] tags=["show"]
 # **Underfitting:** the model is too stiff to follow the truth. A more flexible one would have a lower test error.
@@ -113,14 +120,19 @@ bv.show(
 bv.checkin("03-training-curve")
 
 # %% [markdown] slide="Average over many training sets to see the pattern"
-# One training set can be lucky, just as one split could. So we run the whole experiment 2,000 times, and average the scores. Each run is called a **repeat**: it has its own training set, and its own new readings at the same $x$.
-#
+# One training set can be lucky, just as one split could. So we run the whole experiment 2,000 times, and average the scores.
+
+# %% [markdown] tags=["show"]
+# Each run is called a **repeat**: it has its own training set, and its own new readings at the same $x$.
+
+# %% [markdown]
 # To save time, we put the readings in a table `Y`, with a column for each repeat. Given such a table, `bv.Polynomial` fits a separate curve to each column, and `mse` averages over all of them.
 
 # %%
 def readings(problem):
     """A table of y, with a row for each x and a column for each repeat."""
-    return np.column_stack([problem.sample(rng=rng)[1] for _ in range(2000)])
+    noise = rng.normal(0, problem.noise_sd, size=(problem.n_train, 2000))
+    return problem.truth(problem.inputs).reshape(-1, 1) + noise
 
 
 degrees = np.arange(1, 16)
@@ -134,23 +146,23 @@ def error_curves(problem):
         predictions = bv.Polynomial(degree).fit(x, Y).predict(x)
         train.append(mse(Y, predictions))
         test.append(mse(Y_new, predictions))
-    return train, test
+    return np.array(train), np.array(test)
 
 # %% slide="Training error keeps falling, but test error turns"
-def turn(problem, name, top=0.45):
-    train, test = error_curves(problem)
-    return turns.turn(degrees, train, test, problem.noise_sd**2, name, top)
+def best(curves):
+    train, test = curves
+    return degrees[np.argmin(test)]
 
 
-sides = [plots.text(1.5, 0.03, "underfitting"), plots.text(9, 0.03, "overfitting")]
+curves = error_curves(problem)
 bv.show(
-    turn(problem, "The cubic", top=0.3).add(*sides).but(xlim=(0, 15.5)),
-    alt="Training MSE falls at every degree, and goes below the noise. Test MSE falls until "
-    "degree 3 and then climbs, always above the noise.",
+    turns.with_sides(turns.turn(degrees, *curves, noise_sd**2, "Average errors")),
+    alt="Training MSE falls at every degree, and goes below the noise. "
+    f"Test MSE is lowest at degree {best(curves)}, and is always above the noise.",
 )
 
 # %% [markdown]
-# This is the most important figure of the lesson. Follow the training curve first. It falls at every step, and it must. A polynomial of degree 4 can copy any polynomial of degree 3, by setting its last coefficient to zero. So least squares can always do at least as well with one more degree. Training error would choose the most flexible model, whatever the truth.
+# Follow the training curve first. It falls at every step, and it must. A polynomial of degree 4 can copy any polynomial of degree 3, by setting its last coefficient to zero. So least squares can always do at least as well with one more degree. Training error would choose the most flexible model, whatever the truth.
 #
 # Now follow the test curve. It falls until degree 3, and then it **turns**. To the left of the turn we are underfitting, and to the right we are overfitting. Degree 1 and degree 15 have nearly the same test MSE, for opposite reasons. So one test score does not tell you which side you are on. You need the scores of its neighbours.
 #
@@ -164,7 +176,8 @@ bv.show(
 # Degree 3 won, but our truth is a cubic, so perhaps that is no surprise. `bv.problems.three_truths()` gives three more problems. Each has 30 evenly spaced points and $\sigma = 0.4$. Look at them, and guess the best degree for each before you go on.
 
 # %%
-truths = bv.problems.three_truths()
+n_points = n_train * 6 // 5  # a few more than before
+truths = bv.problems.three_truths(n_points, noise_sd)
 panels = []
 for name, one in truths.items():
     panels.append(plots.fit(train=one.sample(rng=rng), problem=one, title=name))
@@ -176,16 +189,18 @@ bv.show(
 )
 
 # %% slide="A wigglier truth turns later"
+by_truth = {name: error_curves(one) for name, one in truths.items()}
+first, second, third = [best(one) for one in by_truth.values()]
 bv.show(
-    *[turn(one, name) for name, one in truths.items()],
-    alt="Test MSE is lowest at degree 1 for the nearly linear truth, at degree 4 for the moderate "
-    "one, and at degree 8 for the wiggly one.",
+    *turns.on_one_scale(degrees, by_truth, noise_sd**2),
+    alt=f"Test MSE is lowest at degree {first} for the nearly linear truth, at degree {second} for "
+    f"the moderate one, and at degree {third} for the wiggly one.",
 )
 
 # %% [markdown]
 # The best degrees are 1, 4 and 8. Degree 4 overfits the first truth, suits the second and underfits the third. So no model is too flexible or too stiff in itself.
 #
-# Notice the first panel. That truth is slightly curved, and yet a straight line beats degree 2. The bend is so small that 30 noisy points cannot locate it, and trying to costs more than it gains. The best model need not have the same form as the truth.
+# The first truth is slightly curved, and yet a straight line beats degree 2. The bend is so small that 30 noisy points cannot locate it, and trying to costs more than it gains. The best model need not have the same form as the truth.
 
 # %% [markdown] slide="Predict: what will ten times the data do?"
 # ## Data and noise move the turn
@@ -196,11 +211,13 @@ bv.show(
 bv.checkin("03-more-data")
 
 # %% slide="More data moves the turn to the right, and flattens the climb"
-sizes = {n: bv.problems.three_truths(n_train=n)["wiggly"] for n in [30, 300]}
+wiggly, wiggly_curves = truths["wiggly"], by_truth["wiggly"]
+larger = wiggly.replace(inputs=np.linspace(-1, 1, 10 * n_points))
+by_size = {f"{n_points} points": wiggly_curves, f"{10 * n_points} points": error_curves(larger)}
 bv.show(
-    *[turn(one, f"{n} points") for n, one in sizes.items()],
-    alt="With 300 points in place of 30, the best degree is higher, and beyond it both curves "
-    "stay close to the noise level.",
+    *turns.on_one_scale(degrees, by_size, noise_sd**2),
+    alt="With ten times the points, the best degree is higher, and beyond it both curves stay "
+    "close to the noise level.",
 )
 
 # %% [markdown]
@@ -208,50 +225,53 @@ bv.show(
 #
 # The left end has hardly moved. More data is a cure for overfitting, and does little for a polynomial that is too stiff.
 #
-# Now go back to 30 points, and change the noise. Each panel has its own scale, and in the first the low degrees are off the top.
+# Now go back to 30 points, and change the noise. Each panel has its own scale. On a log scale, equal steps up the axis multiply the error by equal factors, so large and small errors both show.
 
 # %% slide="More noise moves the turn to the left"
-noises = {sd: truths["wiggly"].replace(noise_sd=sd) for sd in [0.1, 0.4, 1.2]}
-tops = {0.1: 0.03, 0.4: 0.45, 1.2: 2.4}
+by_noise = {
+    noise_sd / 4: error_curves(wiggly.replace(noise_sd=noise_sd / 4)),
+    noise_sd: wiggly_curves,
+    3 * noise_sd: error_curves(wiggly.replace(noise_sd=3 * noise_sd)),
+}
+quiet, usual, loud = [best(one) for one in by_noise.values()]
 bv.show(
-    *[turn(one, f"σ = {sd}", top=tops[sd]) for sd, one in noises.items()],
-    alt="For the wiggly truth, the best degree is 10 with little noise, 8 with moderate noise, "
-    "and 1 with heavy noise.",
+    *[turns.turn(degrees, *one, sd**2, f"σ = {sd:.2g}") for sd, one in by_noise.items()],
+    alt=f"For the wiggly truth, the best degree is {quiet} with the least noise, {usual} with more, "
+    f"and {loud} with the most.",
 )
 
 # %% [markdown]
 # With little noise, the points show the truth's finer detail, and degree 10 is best. With heavy noise, the best fit to this wiggly truth is a straight line. The waves are still there, but a model that is flexible enough to follow them loses more to the noise than it gains from the waves.
 #
-# Both experiments say the same thing. The flexibility that you can afford depends on how clearly the data shows the truth, and more points or cleaner points both make it clearer.
+# In both experiments, the flexibility that you can afford depends on how clearly the data shows the truth.
 #
-# Those curves were averages. The explorer shows one training set at a time, and divides the errors by $\sigma^2$ so that one scale fits all. Raise the degree until the fit follows the truth, and then go on to 15. Press **New sample** to see which wiggles stay. Then, still at degree 15, add training points.
+# Those curves were averages. The explorer shows one training set at a time, with errors divided by $\sigma^2$. Its test is the harder one: all along the curve, between the training $x$ too. Raise the degree until the fit follows the truth, and then go on to the highest. Press **New sample** to see which wiggles stay. Then add training points.
 
 # %% slide="Try it: degree, data, noise and luck"
 bv.explorers.overfitting(truths["wiggly"], rng=seed)
 
 # %% [markdown]
-# The best degree can change from sample to sample, but the training curve never rises. With 30 points, the small wiggles of degree 15 change at each press. With 300, the fit lies close to the truth every time. To explore another truth, change `"wiggly"` to `"moderate"` and run the cell again.
+# The best degree can change from sample to sample, but the training curve never rises. With 30 points, the highest degree swings differently at each press, most of all near the ends. With 300, the fit lies close to the truth every time. To explore another truth, change `"wiggly"` to `"moderate"` and run the cell again.
 
 # %% [markdown] slide="Predict: does a wide gap show overfitting?"
 # ## Reading the gap
 #
-# The **train-test gap** is test MSE minus training MSE. What can it tell you? Here are the scores of two polynomials fitted to the wiggly truth.
+# The **train-test gap** is test MSE minus training MSE. What can it tell you?
 
 # %%
 bv.checkin("03-gap")
 
 # %% slide="The best model has a gap too"
-train_curve, test_curve = error_curves(truths["wiggly"])
-print("degree   training MSE   test MSE    gap")
-for d in [1, 8, 15]:
-    train, test = train_curve[d - 1], test_curve[d - 1]
-    print(f"{d:6} {train:14.3f} {test:10.3f} {test - train:6.3f}")
+train_curve, test_curve = wiggly_curves
+gaps = pd.DataFrame({"training MSE": train_curve, "test MSE": test_curve}, index=degrees)
+gaps["gap"] = gaps["test MSE"] - gaps["training MSE"]
+gaps.loc[sorted({1, best(wiggly_curves), 15})].round(3).rename_axis(columns="degree")
 
 # %% [markdown] tags=["step"]
 # To show overfitting, find a less flexible model with a lower **test** error.
 
 # %% [markdown]
-# The two models were degrees 1 and 8. Degree 8 has a test MSE that is nearly twice its training MSE, and it is still the best of all fifteen. Degree 1 has the smallest gap, and the worst predictions.
+# These scores are for the wiggly truth. Degree 8 has a test MSE that is 1.8 times its training MSE, and it is still the best of all fifteen. Degree 1 has the smallest gap, and the worst predictions.
 #
 # You will often hear that a gap means overfitting. But training error is optimistic for good models too. A wide gap is a reason to try something simpler, but only the comparison can settle it. Degree 15 is overfitting because degree 8 beats it on test data.
 
@@ -261,27 +281,30 @@ for d in [1, 8, 15]:
 # All our test points have been inside the range of the training $x$. Predicting outside that range is called **extrapolation**. To see why we avoided it, go back to the cubic, and train only on the points up to $x = 20$. We use degree 3, which has exactly the right form.
 
 # %%
-x, Y, Y_new = problem.inputs, readings(problem), readings(problem)
-inside = x.round() <= 20  # True for the points that we train on
+Y, Y_new = readings(problem), readings(problem)
+inside = x.round(6) <= 20  # True for the points that we train on
 fitted = {d: bv.Polynomial(d).fit(x[inside], Y[inside]).predict(x) for d in [1, 3]}
 
 title = "Degree 3, fitted to 30 different training sets"
-fan = plots.fits(x, fitted[3].T, problem.truth(x), most=30, mean=False, ylim=(-3, 4), title=title)
+thirty = fitted[3].T[:30]
+fan = plots.fits(x, thirty, problem.truth(x), mean=False, ylim=plots.limits([thirty]), title=title)
 bv.show(
     fan.add(plots.vline(20, label="end of the training range")),
-    alt="Thirty cubic fits stay close to the truth inside the training range, and fan out widely "
-    "beyond its end.",
+    alt="Thirty fits of degree 3 stay close to the truth inside the training range, and fan out "
+    "widely beyond its end.",
 )
 
 # %% [markdown] slide="A test outside the range answers a different question"
-# Inside the range, the points hold every fit near the truth. Beyond it nothing does, and a small error in a coefficient grows quickly. Here is what each part would report as a test set.
+# Inside the range, the points hold every fit near the truth. Beyond it nothing does, and a small error in a coefficient grows quickly.
+
+# %% [markdown] tags=["show"]
+# Here is what each part would report as a test set.
 
 # %%
-print("test MSE     inside   beyond")
-for d, predictions in fitted.items():
-    within = mse(Y_new[inside], predictions[inside])
-    beyond = mse(Y_new[~inside], predictions[~inside])  # ~ swaps True and False
-    print(f"degree {d} {within:10.2f} {beyond:8.2f}")
+reported = pd.DataFrame(index=["degree 1", "degree 3"]).rename_axis(columns="test MSE")
+for part, rows in {"inside": inside, "beyond": ~inside}.items():  # ~ swaps True and False
+    reported[part] = [mse(Y_new[rows], predictions[rows]) for predictions in fitted.values()]
+reported.round(2)
 
 # %% [markdown] tags=["step"]
 # Test where you mean to predict.
