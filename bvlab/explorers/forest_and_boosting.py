@@ -8,29 +8,37 @@ from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
 from bvlab import plots
 from bvlab.base.arrays import Seed
 from bvlab.decomposition import Decomposition
-from bvlab.explorers.average_of_many import SIZES
 from bvlab.problem import Problem
+from bvlab.simulation import pinned
 from bvlab.studies import compare
 from bvlab.widgets.controls import slider
 from bvlab.widgets.explorer import Explorer, Scene
 
-STAGES = (1, 3, 10, 30, 60, 100, 200, 500)
-POINTS_SHOWN = 25
+SIZES, STAGES = (1, 2, 5, 10, 20, 50), (1, 3, 10, 30, 60, 100, 300)
+TEST_POINTS, POINTS_SHOWN = 300, 25
 
 
-def forest_and_boosting(problem: Problem, *, n_repeats: int = 50, rng: Seed = 0) -> Explorer:
+def forest_and_boosting(problem: Problem, *, n_repeats: int = 30, rng: Seed = 0) -> Explorer:
     """A random forest beside boosted trees of depth 2, on the same training sets of ``problem``."""
-    candidates = np.unique(np.geomspace(1, problem.n_features, 6).round().astype(int)).tolist()
+    candidates = np.unique(np.geomspace(1, problem.n_features, 3).round().astype(int)).tolist()
     models: dict[object, object] = {
         (size, tried): RandomForestRegressor(size, max_features=tried)
         for size, tried in product(SIZES, candidates)
     }
     models |= {n: GradientBoostingRegressor(n_estimators=n, max_depth=2) for n in STAGES}
-    study = compare(models, problem, n_repeats=n_repeats, rng=rng)
+    rng = pinned(rng)
+    typical = problem.design.typical_points(np.random.default_rng(rng))
+    at = typical[:: 1 + len(typical) // TEST_POINTS]
+    study = compare(models, problem, n_repeats=n_repeats, at=at, rng=rng)
 
     truth = study.results[0].points.truth
     shown = np.argsort(truth)[np.linspace(0, len(truth) - 1, POINTS_SHOWN + 2).astype(int)[1:-1]]
-    span = plots.limits([truth[shown]], margin=0.35)
+    strokes = [
+        own.mean_prediction[shown] + side * np.sqrt(own.variance[shown])
+        for own in (result.points for result in study.results)
+        for side in (-1, 1)
+    ]
+    span = plots.limits([truth[shown], *strokes], margin=0.03)
     top = 1.05 * max(result.bias2 + result.variance for result in study.results)
 
     def against_truth(result: Decomposition, title: str) -> plots.Panel:

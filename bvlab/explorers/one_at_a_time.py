@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 
 from bvlab import plots
-from bvlab.base.arrays import Seed
+from bvlab.base.arrays import Array, Seed
+from bvlab.decomposition import Decomposition
 from bvlab.explorers.explore import limits_of, simulate, table_of
 from bvlab.problem import Problem
 from bvlab.simulation import Streams, pinned, training_sets
 from bvlab.widgets.controls import choice, player
 from bvlab.widgets.explorer import Explorer, Scene
 
-N_SETS, N_REPEATS = 100, 2000
+N_SETS, N_REPEATS = 100, 1000
 TERMS = ("bias2", "variance")
 
 
@@ -46,10 +47,11 @@ def one_at_a_time(
         for X, y in zip(sets.X, sets.y, strict=True)
     ]
     ylim = plots.limits([limits_of(drawn), np.quantile(sets.y, [0.005, 0.995])], margin=0)
-    top = 1.7 * max(getattr(result, term) for result in scored.results for term in TERMS) or 1
+    running = {label: _running_terms(scored[label]) for label in scored.labels}
+    top = 1.15 * max(terms.max() for terms in running.values()) or 1
     faint = {
         label: [
-            replace(plots.lines(x, row, label="earlier fits"), opacity=0.3, size=0.45)
+            replace(plots.lines(x, row, label=""), opacity=0.3, size=0.45)
             for row in table_of(drawn[label])[:N_SETS]
         ]
         for label in drawn.labels
@@ -64,9 +66,7 @@ def one_at_a_time(
             plots.line(x, curves[-1], "a", "its fit"),
         ]
         marks.append(plots.line(x, curves.mean(axis=0), "mean"))
-        so_far, weights = table_of(result)[:count], result.points.test.weights
-        bias2 = float((so_far.mean(axis=0) - result.points.truth) ** 2 @ weights)
-        variance = float(so_far.var(axis=0) @ weights)
+        bias2, variance = running[value][count - 1]
         ends = [max(getattr(result, term), 0) for term in TERMS]
         bars = [plots.boxes(0, bias2, "bias2", ""), plots.boxes(1, variance, "variance", "")]
         bars += [
@@ -96,3 +96,13 @@ def one_at_a_time(
     controls |= {key: choice(slider.label, slider.values) for key, slider in sliders.items()}
     alt = "As more fits join the bundle, their average settles, and so do bias² and variance."
     return Explorer(draw, controls, alt=alt, on_paper={"count": 30})
+
+
+def _running_terms(result: Decomposition) -> Array:
+    """Bias² and variance of the first fit, the first two, and so on: (N_SETS, 2)."""
+    fits, points = table_of(result)[:N_SETS], result.points
+    counts = np.arange(1, N_SETS + 1)[:, None]
+    offsets = fits - fits[0]  # small numbers, whose squares lose little to rounding
+    mean, mean_square = offsets.cumsum(axis=0) / counts, (offsets**2).cumsum(axis=0) / counts
+    terms = np.array([(fits[0] + mean - points.truth) ** 2, mean_square - mean**2])
+    return (terms @ points.test.weights).T

@@ -7,10 +7,13 @@ import numpy as np
 
 from bvlab import plots
 from bvlab.base.arrays import Seed
+from bvlab.comparison import Comparison
 from bvlab.explorers.explore import GRID_POINTS, fits_panel, limits_of, simulate, table_of
 from bvlab.problem import Problem
 from bvlab.widgets.controls import slider
 from bvlab.widgets.explorer import Explorer, Scene
+
+STEP, BINS = 5, 40  # grid points between the slider's stops; bars in the histogram
 
 
 def one_point(
@@ -31,20 +34,28 @@ def one_point(
     drawn, _, controls = simulate(model, problem, values, name, n_repeats, rng)
     points = drawn.results[0].points
     fit_limits = limits_of(drawn)
-    reach = float(np.ptp(fit_limits)) / 3
+    stops, height = _stops(drawn), float(np.ptp(fit_limits))
+    misses = {label: table_of(drawn[label]) - points.truth for label in drawn.labels}
+    worst_bias = max(abs(table.mean(axis=0)).max() for table in misses.values())
+    reach = float(np.clip(1.3 * worst_bias, height / 3, height))
+    tallest = max(
+        np.histogram(table[:, point], BINS, (-reach, reach))[0].max() / len(table)
+        for table in misses.values()
+        for point in stops
+    )
     fits = {label: fits_panel(drawn[label], 20).but(ylim=fit_limits) for label in drawn.labels}
 
     def draw(point: int, value: Any = drawn.labels[0]) -> Scene:
-        result = drawn[value]
-        at, errors = result.points, table_of(result)[:, point] - points.truth[point]
-        bias = errors.mean()
+        at, errors = drawn[value].points, misses[value][:, point]
+        bias, outside = errors.mean(), np.mean(abs(errors) > reach)
         spread = plots.histogram(
             {("fit", "single fit"): errors},
+            bins=BINS,
             xlabel="prediction minus truth",
             ylabel="share of fits",
-            title="At x₀",
+            title=f"At x₀: {outside:.0%} are off the chart" if outside >= 0.01 else "At x₀",
             xlim=(-reach, reach),
-            ylim=(0, 0.4),
+            ylim=(0, 1.1 * tallest or 1),
         ).add(plots.vline(0, "truth"), plots.vline(bias, "mean"))
         variance, noise = at.variance[point], at.noise[point]
         caption = (
@@ -53,9 +64,16 @@ def one_point(
         )
         return Scene([fits[value].add(plots.vline(at.at[point, 0], label="x₀")), spread], caption)
 
-    stops = range(0, GRID_POINTS, 5)
-    controls["point"] = slider("x₀", stops, stops[15], lambda i: f"{points.at[i, 0]:.3g}")
+    controls["point"] = slider("x₀", stops, 15 * STEP, lambda i: f"{points.at[i, 0]:.3g}")
     alt = (
         "At one x, the predictions' centre is off the truth by the bias; their spread is variance."
     )
     return Explorer(draw, controls, alt=alt)
+
+
+def _stops(drawn: Comparison) -> list[int]:
+    """Even steps, finer ones near the ends, and wherever a model's variance peaks in each half."""
+    stops = {*range(0, GRID_POINTS, STEP), 1, 2, 3, *range(GRID_POINTS - 4, GRID_POINTS)}
+    for half in np.array_split(np.arange(GRID_POINTS), 2):
+        stops |= {int(half[result.points.variance[half].argmax()]) for result in drawn.results}
+    return sorted(stops)

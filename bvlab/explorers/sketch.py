@@ -39,7 +39,7 @@ def sketch(problem: Problem) -> Draggable:
         plots.limits([x], margin=0.04),
         plots.limits([start - noise**0.5, start + noise**0.5], margin=0.25),
     )
-    top = 3 * noise or float(np.var(start)) or 1
+    top = max(3 * noise, 1.2 * (noise + float(np.var(start)))) or 1
 
     def draw(heights: Array, curves: list[Array]) -> Scene:
         bias2 = np.mean((misses @ heights) ** 2, axis=1)

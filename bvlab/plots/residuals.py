@@ -1,6 +1,7 @@
 """Pictures of single errors: their squares, their causes and their parts."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import cycle
 from typing import Any
 
@@ -56,7 +57,7 @@ def three_gaps_at(x0: float, y0: float, x: Array, truth: Array, fit: Array) -> P
         (1, f0, prediction, "fit", "the fit's miss"),
         (1, prediction, y0, "test", "test residual"),
     ]:
-        marks.append(gaps(x0 + side * step / 2, start, end, role))
+        marks.append(replace(gaps(x0 + side * step / 2, start, end, role), size=1.5))
         marks.append(text(x0 + side * step * 1.3, start + 0.6 * (end - start), name))
     marks.append(dots(x0, y0, "test", "new observation y₀", size=1.4))
     ylim = limits([f0, prediction, y0], margin=0.2)
