@@ -7,6 +7,7 @@
 
 # %% tags=["skip"]
 import numpy as np
+import pandas as pd
 from scipy import stats
 
 import bvlab as bv
@@ -14,28 +15,36 @@ from bvlab import plots
 from bvlab.plots.residuals import three_gaps_at
 
 seed = 0  # change it, and everything below is drawn afresh
+noise_sd = 0.4  # σ, the standard deviation of the noise
+n_train = 25  # the number of points in a training set
+
 rng = np.random.default_rng(seed)
+highest = min(15, n_train - 3)  # our most flexible degree: it needs enough points
 
 # %% [markdown] slide="We choose the truth, so we can measure every error"
 # ## One fit, two, a hundred
 #
-# With real data you get one training set. In a simulation you can draw as many as you like, and see how the fit changes. We use lesson 1's cubic again, at 25 evenly spaced $x$ and with $\sigma = 0.4$. It is written out here so that you can change it. The experiment follows Evan L. Ray's 2019 lecture notes, *Expected Test Set MSE, Bias/Variance Trade-Off*.
+# With real data you get one training set. In a simulation you can draw as many as you like. Our truth is lesson 1's cubic, written out so that you can change it. We take 25 evenly spaced $x$, and noise with $\sigma = 0.40$. The experiment follows Evan L. Ray's 2019 lecture notes, *Expected Test Set MSE, Bias/Variance Trade-Off*.
 
 # %% tags=["show"]
 def truth(x):
     return 0.001 + 0.005 * x - 0.005 * x**2 + 0.0002 * x**3
 
-
-x = np.linspace(-10, 30, 25)
-noise_sd = 0.4
+# %%
+x = np.linspace(-10, 30, n_train)
 problem = bv.Problem(truth, x, noise_sd)
+train = problem.sample(rng=seed)
+bv.show(
+    plots.fit(train=train, problem=problem, title=f"{n_train} points, σ = {noise_sd:g}"),
+    alt=f"One training set: {n_train} evenly spaced points, scattered around the true curve.",
+)
 
 # %% [markdown] slide="Each training set gives a different fit"
-# Every training set has these same $x$, and its own noise. The next function draws one training set and fits a polynomial to it by least squares. It returns the fit as a function, so `new_fit(1)(20)` fits a new line and gives its prediction at $x = 20$. (NumPy's fitter gives the same curve as `bv.Polynomial`, and is quicker to call thousands of times.)
+# Every training set has these same $x$, and its own noise. The next function draws one, and returns its least-squares polynomial, the same curve that `bv.Polynomial` fits. So `new_fit(1)(20)` is a new line's prediction at $x = 20$.
 
 # %%
 def new_fit(degree):
-    y = truth(x) + rng.normal(0, noise_sd, size=len(x))
+    y = truth(x) + rng.normal(0, noise_sd, size=n_train)
     return np.polynomial.Polynomial.fit(x, y, degree)
 
 
@@ -51,7 +60,7 @@ bv.show(
 )
 
 # %% [markdown]
-# The lines differ a little, because each saw different noise. They agree on a great deal more: all of them pass above the dip in the truth. So does the dashed **average fit**, which is the mean of the hundred predictions at each $x$.
+# The lines differ a little, because each saw different noise. But all of them pass above the dip in the truth. The dashed **average fit** is the mean of the hundred predictions at each $x$.
 #
 # Now picture a hundred degree-15 polynomials in place of the lines.
 
@@ -59,7 +68,7 @@ bv.show(
 bv.checkin("04-average-of-wild-fits")
 
 # %% slide="Stiff fits miss together; flexible fits scatter"
-degrees = [1, 3, 15]
+degrees = [1, 3, highest]
 curves, panels = {}, []
 for degree in degrees:
     curves[degree] = np.array([new_fit(degree)(grid) for _ in range(100)])
@@ -67,24 +76,33 @@ for degree in degrees:
 bv.show(
     *panels,
     share_y=True,
-    alt="Degree 1 fits agree with each other but miss the truth. Degree 15 fits scatter widely, "
-    "yet average to the truth. Degree 3 fits stay close to it.",
+    alt=f"Degree 1 fits agree with each other but miss the truth. Degree {highest} fits scatter "
+    "widely, yet average to the truth. Degree 3 fits stay close to it.",
 )
 
 # %% [markdown]
-# Compare the dashed average with the black truth, and then look at the width of each bundle. The lines are *consistently wrong*. The degree-15 fits are *right on average, but unreliable*, and in practice you only ever get one of them. The first failing is called **bias** and the second **variance**. We will now put numbers on both.
+# Compare the dashed average with the black truth, and then look at the width of each bundle. The lines are *consistently wrong*. The degree-15 fits are *right on average, but unreliable*, and in practice you only ever get one of them. The first failing is called **bias** and the second **variance**.
+#
+# Why do flexible fits scatter? Predict how far each fit below will follow a point that you lift. Then drag a middle point, and an end one.
+
+# %% slide="Predict, then try: how far does each fit follow one point?"
+stiff_and_flexible = {"line": bv.Polynomial(1), f"degree {highest}": bv.Polynomial(highest)}
+bv.explorers.drag(stiff_and_flexible, *train, problem=problem)
+
+# %% [markdown]
+# In the middle, the line follows 4% of the way, and degree 15 follows 43%. At an end, the flexible fit follows almost all the way. Noise drags every point like this, so a fit that follows its points has more variance.
 
 # %% [markdown] slide="At one test point there are three gaps"
 # ## Three gaps at one point
 #
-# Stand at a single test point, $x_0 = 20$. Three values live there: the truth $f(x_0)$, a fit's prediction $\hat y_0$, and a new observation $y_0 = f(x_0) + \varepsilon_0$ that no fit has seen. Between them lie three gaps. (These are distances at one point, and not the train-test gap of lesson 3.)
+# Stand at a single test point, $x_0 = 20$. Three values live there: the truth $f(x_0)$, a fit's prediction $\hat y_0$, and a new observation $y_0 = f(x_0) + \varepsilon_0$ that no fit has seen. Between them lie three gaps. (None is lesson 3's train-test gap.)
 
 # %%
 x0 = 20
-y0 = truth(x0) + 2 * noise_sd  # a high reading, which keeps the three apart in the figure
+y0 = max(truth(x0), np.interp(x0, grid, lines[0])) + noise_sd  # high, to keep the three apart
 bv.show(
     three_gaps_at(x0, y0, grid, truth(grid), lines[0]),
-    alt="At x = 20 the line lies above the truth, and a new observation lies above both. The "
+    alt=f"At x = {x0} the line lies above the truth, and a new observation lies above both. The "
     "noise spans the fit's miss and the test residual together.",
 )
 
@@ -97,26 +115,30 @@ bv.show(
 # %% slide="Which quantities change when we repeat the experiment?"
 bv.checkin("04-what-is-random")
 
-# %% [markdown] slide="One loop records the three gaps, 10,000 times"
+# %% [markdown] slide="One loop records the three gaps, 4,000 times"
 # Write the loop yourself before you read ours. One repeat draws a training set, fits it, predicts at $x_0$, draws a new $y_0$, and records the three gaps.
 
 # %% tags=["skip"]
-# Your loop: 10,000 repeats with new_fit(1), at x0 = 20. What is the average of each gap?
+# Your loop: 4,000 repeats with new_fit(1), at x0. What is the average of each gap?
 
 # %% tags=["show"]
-def three_gaps(degree, x0, n_repeats=10_000):
+def three_gaps(degree, x0, n_repeats=4000):
+    f, f0 = truth(x), truth(x0)
     residuals, misses, noises = [], [], []
     for _ in range(n_repeats):
-        prediction = new_fit(degree)(x0)
-        y0 = truth(x0) + rng.normal(0, noise_sd)
+        y = f + rng.normal(0, noise_sd, size=n_train)
+        fit = np.polyfit(x, y, degree)  # a quicker new_fit
+        prediction = np.polyval(fit, x0)
+        y0 = f0 + rng.normal(0, noise_sd)
         residuals.append(y0 - prediction)
-        misses.append(prediction - truth(x0))
-        noises.append(y0 - truth(x0))
+        misses.append(prediction - f0)
+        noises.append(y0 - f0)
     return np.array([residuals, misses, noises])
 
 # %% slide="The centre of the misses is bias, and their spread is variance"
 gaps = {degree: three_gaps(degree, x0) for degree in degrees}
 residuals, misses, noises = gaps[1]
+span = plots.limits([gaps[1], -gaps[1]], margin=0)
 
 panels = []
 for values, role, title, formula in [
@@ -124,46 +146,50 @@ for values, role, title, formula in [
     (misses, "fit", "The fit's miss", "ŷ₀ − f(x₀)"),
     (noises, "noise", "Noise", "y₀ − f(x₀)"),
 ]:
-    look = {"title": title, "xlabel": formula, "xlim": (-4.5 * noise_sd, 4.5 * noise_sd)}
+    look = {"title": title, "xlabel": formula, "xlim": span}
     panels.append(plots.histogram({(role, ""): values}, **look).add(plots.vline(0)))
 bv.show(
     *panels,
     share_y=True,
-    alt="For a line at x = 20, the miss is narrow and centred above zero, the noise is wide and "
-    "centred on zero, and the test residual is wide and centred below zero.",
+    alt=f"For a line at x = {x0}, the miss is narrow and centred above zero. The noise is wide and "
+    "centred on zero. The test residual is wide and centred below zero.",
 )
 
 # %% [markdown]
-# These are the gaps for a straight line. Read them from the right. The noise is centred on zero, and has nothing to do with the model. The line's miss is narrow, but centred about 0.36 above zero. The test residual inherits both: the width of the noise, and the line's offset with its sign reversed.
+# Read the line's three gaps from the right. The noise is centred on zero, and has nothing to do with the model. The line's miss is narrow, but centred about 0.36 above zero. The test residual inherits both: the width of the noise, and the line's offset with its sign reversed.
 #
 # The centre of the middle histogram is the **bias** at $x_0$. It has a sign: positive means that the fits are too high on average. The spread of that histogram, measured as a variance, is the **variance** at $x_0$.
 
 # %% [markdown] slide="Measured test MSE matches bias² + variance + noise"
-# Here are those numbers for all three degrees. The last column comes from the test residuals alone: it is their average square. Compare it with the column before it.
+# Here are those numbers for all three degrees.
 
 # %%
-print("degree    bias   bias²  variance   noise     sum   test MSE")
+rows = {}
 for degree, (residuals, misses, noises) in gaps.items():
-    bias, variance, noise = misses.mean(), misses.var(), noises.var()
-    total, test_mse = bias**2 + variance + noise, np.mean(residuals**2)
-    terms = f"{bias:7.3f} {bias**2:7.3f} {variance:9.3f} {noise:7.3f}"
-    print(f"{degree:6} {terms} {total:7.3f} {test_mse:10.3f}")
+    terms = {"bias²": misses.mean() ** 2, "variance": misses.var(), "noise": noises.var()}
+    totals = {"sum": sum(terms.values()), "test MSE": np.mean(residuals**2)}
+    rows[degree] = {"bias": misses.mean()} | terms | totals
+at_x0 = pd.DataFrame(rows).T.rename_axis(columns="degree")
+at_x0.round(3)
+
+# %% [markdown] tags=["show"]
+# The last column comes from the test residuals alone: it is their average square. Compare it with the sum.
 
 # %% [markdown]
-# The two columns agree to within 0.01. The line has the least variance, but pays about 0.13 in bias². Degree 15 has no bias to speak of, and about four times the variance of degree 3. Everyone pays the same 0.16 for noise. Degree 3 wins.
+# The two agree, but for a little luck. The line has the least variance, but pays about 0.13 in bias². Degree 15 has no bias to speak of. Its variance is about 4 times that of degree 3. Everyone pays the same 0.16 for noise. Degree 3 wins.
 #
-# In the explorer, move $x_0$ until the line's histogram is centred on the truth. Then raise the degree, and move $x_0$ towards an edge.
+# In the explorer, move $x_0$ until the line's histogram is centred on the truth. Then choose degree 15, and step $x_0$ all the way to an edge.
 
 # %% slide="Try it: bias and variance depend on where you stand"
-bv.explorers.one_point(bv.Polynomial, problem, [1, 2, 3, 6, 10, 15], rng=seed)
+bv.explorers.one_point(bv.Polynomial, problem, degrees, rng=seed)
 
 # %% [markdown]
-# A line has no bias where its average happens to cross the truth, and plenty elsewhere. Bias and variance describe a model *at one point*, over many training sets. One fit cannot show you either of them.
+# A line has no bias where its average crosses the truth, and plenty elsewhere. The flexible fit's variance has a spike just inside each edge. Bias and variance describe a model *at one point*, over many training sets.
 
 # %% [markdown] slide="Against the truth, the error is bias² plus variance"
 # ## Why the three parts add up
 #
-# The agreement in the table is no accident. To see why, we need a little notation.
+# The agreement in the table is no accident.
 
 # %% [markdown] tags=["show"]
 # The **expectation** $\mathbb{E}[\cdot]$ is the average over endlessly many repeats. Write $f_0$ for $f(x_0)$, and $\bar f_0 = \mathbb{E}[\hat y_0]$ for the average fit there. Both are fixed numbers.
@@ -209,70 +235,86 @@ bv.explorers.one_point(bv.Polynomial, problem, [1, 2, 3, 6, 10, 15], rng=seed)
 # %% slide="Where does the argument break?"
 bv.checkin("04-training-rows")
 
-# %% [markdown] slide="bv.decompose runs the same loop, at every x at once"
+# %% [markdown] slide="Predict, then try: which bar will end up taller?"
 # ## At every x
 #
-# `bv.decompose` runs your loop at many test points at once. It keeps a table of predictions, with a row for each training set and a column for each test point. It finds bias² and variance down each column, and then averages across the columns. Unless you choose test points with `at=`, it uses points like the training inputs: here, our 25 $x$.
+# To score a whole curve, find bias² and variance at each training $x$, and average them. Predict which will be larger for a line, and for degree 15. Then draw training sets one by one, or press Play.
+
+# %%
+bv.explorers.one_at_a_time(bv.Polynomial, problem, [1, highest], rng=seed)
+
+# %% [markdown]
+# One fit cannot tell the two apart. As fits are added, their average settles, and the bars close in on their long-run heights. The line is left with mostly bias². The flexible fit's bias² drains away, and leaves variance.
+
+# %% [markdown] slide="bv.decompose runs the same loop, at every x at once"
+# `bv.decompose` does this with a thousand fits. It keeps a table of predictions, with a row for each training set and a column for each test point, and finds the terms down each column. Unless you choose test points with `at=`, it uses points like the training inputs: here, our 25 $x$.
 
 # %% tags=["show"]
 line = bv.decompose(bv.Polynomial(1), problem, rng=seed)
 line
 
 # %% [markdown]
-# These are averages over all 25 $x$, so they differ from our numbers at $x_0 = 20$. The test MSE appears twice, as in our table: as the sum of the three terms, and as measured on new observations.
+# The test MSE again appears twice: as a sum, and as measured. The number after ± is a **standard error**: how much the estimate would typically move if you reran the simulation. Differences of less than about two standard errors may be luck.
 #
-# The number after ± is a **standard error**: how much the estimate would typically move if you reran the simulation. Differences of less than about two standard errors may be luck.
-#
-# Averages hide where the error lies. Let us look along $x$, between the training points as well as at them. `bv.sweep` runs `bv.decompose` once for each degree, and gives them all the same training sets so that the comparison is fair.
+# Averages hide where the error lies. Let us look along $x$, between the training points too. `bv.sweep` runs `bv.decompose` for each degree, on the same training sets.
 
 # %% slide="Degree 15 is far worse at the edges"
 along = bv.sweep(bv.Polynomial, degrees, problem, at=grid, rng=seed)
-top = 5 * noise_sd**2
+panels = []
+for degree in degrees:
+    top = max(5 * noise_sd**2, 1.1 * along[degree].points.bias2.max())
+    panels.append(plots.terms(along[degree], title=f"Degree {degree}", ylim=(0, top)))
 bv.show(
-    *[plots.terms(along[d], title=f"Degree {d}", ylim=(0, top)) for d in degrees],
-    alt="The line's bias² rises and falls along x. Degree 3 has little of either term. Degree "
-    "15's variance shoots off the top near both ends.",
+    *panels,
+    alt="The line's bias² rises and falls along x. Degree 3 has little of either term. "
+    f"Degree {highest}'s variance shoots off the top near both ends.",
 )
 
 # %% [markdown]
-# The line's bias² touches zero wherever its average crosses the truth. Degree 15 looks tolerable in the middle, where we stood. Near each end its variance runs off the top of the figure, to more than ten times its value at $x_0 = 20$. Between the last two training points, little holds a flexible curve in place.
+# Degree 15 looks tolerable in the middle. Near each end its variance runs off the top of the figure, to more than ten times its value at $x_0$. Between the last two training points, little holds a flexible curve in place.
 
 # %% [markdown] slide="Flexibility trades bias for variance"
 # ## The trade-off
 #
-# Now try every degree, starting from degree 0, which is a constant. As in lesson 3, we test only at the 25 training $x$, which spares the high degrees their worst swings.
+# Now try every degree from 0, which is a constant. As in lesson 3, we test only at the training $x$, which spares the high degrees their worst swings.
 
 # %%
-by_degree = bv.sweep(bv.Polynomial, range(16), problem, rng=seed)
+by_degree = bv.sweep(bv.Polynomial, range(highest + 1), problem, rng=seed)
 bv.show(
-    by_degree.plot(),
-    alt="Bias² falls to zero at degree 3 while variance climbs steadily, so test MSE is lowest at "
-    "degree 3.",
+    plots.tradeoff(by_degree),
+    alt="Bias² falls to zero at degree 3. Variance climbs steadily with the degree. "
+    f"Test MSE is lowest at degree {by_degree.best}.",
 )
 
 # %% [markdown]
 # Up to degree 3, each step removes more bias² than it adds variance. At degree 3 the model can match the cubic exactly, so no bias is left to remove, and every further step only adds variance. This is the **bias-variance trade-off**, and it explains the turn in test error that you saw in lesson 3. Underfitting is error that comes mostly from bias. Overfitting is what happens when the added variance outweighs the bias² removed. So variance is a cause, and overfitting is an outcome: degree 3 has more variance than a line, and does not overfit.
 #
-# Step through the degrees below, and watch the average fit settle on the truth before the bundle widens. With 20 fits the average still wobbles, so show more of them to steady it.
+# Step through the degrees below, and watch the average fit settle on the truth before the bundle widens. (`bv.explore` takes any scikit-learn regressor too.)
 
 # %% slide="Try it: the average settles, then the bundle widens"
-bv.explore(bv.Polynomial, problem, range(16), n_repeats=1000, rng=seed)
+bv.explore(bv.Polynomial, problem, range(highest + 1), n_repeats=500, rng=seed)
 
-# %% [markdown]
-# This works for any scikit-learn model that predicts a number. To see lesson 2's memoriser, import `KNeighborsRegressor` from `sklearn.neighbors`, and run `bv.explore(KNeighborsRegressor(1), problem)`.
+# %% [markdown] tags=["skip"]
+# Now change the truth itself. Predict which will move: bias², variance or both. Then, in a running notebook, draw a flat truth, and one with several waves.
+
+# %% tags=["skip"]
+bv.explorers.sketch(problem)
+
+# %% [markdown] tags=["skip"]
+# A flat truth is best fitted by a constant, and waves move the best degree to the right.
 
 # %% [markdown] slide="The truth sets the bias, and so the best degree"
-# Lesson 3's three truths had their turns in three places. They share the same $x$ and the same noise. Do you expect them to differ in bias², in variance, or in both?
+# Here are lesson 3's three truths, side by side.
 
 # %%
-truths = bv.problems.three_truths()
+truths = bv.problems.three_truths(n_train + 5, noise_sd)
 sweeps, panels = {}, []
 for name, one in truths.items():
-    sweeps[name] = bv.sweep(bv.Polynomial, range(1, 16), one, rng=seed)
-    title = f"{name}: degree {sweeps[name].best} is best"
-    panels.append(plots.tradeoff(sweeps[name], title=title, ylim=(0, 0.45)))
+    sweeps[name] = bv.sweep(bv.Polynomial, range(1, highest + 1), one, rng=seed)
+    panels.append(plots.tradeoff(sweeps[name], title=f"{name}: degree {sweeps[name].best} is best"))
 bv.show(
     *panels,
+    share_y=True,
     alt="The variance curve is the same for all three truths. Bias² lasts to higher degrees as "
     "the truth gets wigglier, which moves the best degree to the right.",
 )
@@ -285,7 +327,7 @@ bv.show(
 # %% [markdown] slide="Predict: what will a hundred times more data do for a line?"
 # ## What more data can and cannot cure
 #
-# Fit a line to one wave of a sine, with noise of $\sigma = 1$, first on 30 points and then on 3,000.
+# Fit a line to one wave of a sine, with noise of $\sigma = 1.0$, first on 25 points and then on 2,500.
 
 # %%
 bv.checkin("04-more-data")
@@ -293,13 +335,13 @@ bv.checkin("04-more-data")
 # %% slide="More data shrinks the variance and leaves the line's bias"
 wave = np.linspace(0, 2 * np.pi, 101)
 by_size = {}
-for n in [30, 300, 3000]:
-    sine = bv.Problem(np.sin, np.linspace(0, 2 * np.pi, n), noise_sd=1)
+for n in [n_train, 10 * n_train, 100 * n_train]:
+    sine = bv.Problem(np.sin, np.linspace(0, 2 * np.pi, n), 2.5 * noise_sd)
     by_size[n] = bv.decompose(bv.Polynomial(1), sine, at=wave, rng=seed)
 
 panels = []
 for n, result in by_size.items():
-    title = f"{n:,} points\nbias² {result.bias2:.2f}, variance {result.variance:.4f}"
+    title = f"{n:,} points\nbias² {result.bias2:.2f}, variance {result.variance:.2g}"
     panels.append(plots.fits(wave, result.predictions, np.sin(wave), title=title))
 bv.show(
     *panels,
@@ -319,13 +361,14 @@ bv.checkin("04-two-points")
 
 # %% slide="With two data points, a constant beats a line"
 rivals = {"constant": bv.Polynomial(0), "line": bv.Polynomial(1)}
-contest = bv.compare(rivals, bv.problems.two_points(), n_repeats=20_000, rng=seed)
+contest = bv.compare(rivals, bv.problems.two_points(), n_repeats=10_000, rng=seed)
 
 panels = []
 for name in rivals:
     result, points = contest[name], contest[name].points
     title = f"{name}: bias² {result.bias2:.2f} + variance {result.variance:.2f}"
-    panels.append(plots.fits(points.at, result.predictions, points.truth, title=title, ylim=(-3, 3)))
+    ylim = plots.limits([points.truth], margin=1)
+    panels.append(plots.fits(points.at, result.predictions, points.truth, title=title, ylim=ylim))
 bv.show(
     *panels,
     alt="Constants stay between −1 and 1. Lines through two points fly off in all directions, "
@@ -344,11 +387,11 @@ bv.show(
 # In a **fixed design**, every training set has the same $x$. In a **random design**, each draws its own.
 
 # %% [markdown]
-# Our cubic has had a fixed design, while most real data has a random one. Here is the cubic both ways.
+# Most real data has a random design. Here is our first problem both ways.
 
 # %%
 anywhere = stats.uniform(x.min(), x.max() - x.min())  # a range, given by its start and its width
-scattered = problem.replace(inputs=anywhere)  # each training set draws its own 25 x
+scattered = problem.replace(inputs=anywhere)  # each training set draws its own x
 
 fixed = bv.sweep(bv.Polynomial, range(10), problem, at=grid, rng=seed)
 random = bv.sweep(bv.Polynomial, range(10), scattered, at=grid, rng=seed)
@@ -360,11 +403,11 @@ variances = {
 bv.show(
     plots.curves(range(10), variances, xlabel="degree", ylabel="variance (log scale)", ylog=True),
     alt="On a fixed design the variance grows gently with degree. On a random design it is "
-    "higher, and by degree 9 it is over a hundred times as large.",
+    "higher, and the gap widens with the degree.",
 )
 
 # %% [markdown]
-# Mind the log scale, on which each grid line is a multiple of the one below. The designs are close for low degrees, but by degree 9 the random one has over a hundred times the variance. Now and then a training set has no points near an edge, and the polynomial shoots off there. A few such sets dominate the average, so the right end of that curve changes a great deal from seed to seed. A result warns you when this happens: run `random[9]` in a new cell to see.
+# Mind the log scale. The designs are close for low degrees. By degree 9 the random one has over a hundred times the variance. Now and then a training set has no points near an edge, and the polynomial shoots off there. A few such sets dominate the average, so the right end of that curve changes a great deal from seed to seed. A result warns you when this happens: run `random[9]` in a new cell to see.
 
 # %% [markdown] slide="Recap: three sources of error, three different remedies"
 # ## Recap
