@@ -8,25 +8,28 @@
 # %% tags=["skip"]
 import numpy as np
 from sklearn.ensemble import BaggingRegressor, GradientBoostingRegressor, RandomForestRegressor
-from sklearn.tree import DecisionTreeRegressor, export_text
+from sklearn.tree import DecisionTreeRegressor
 
 import bvlab as bv
 from bvlab import plots
+from bvlab.plots.tree_diagram import tree_diagram
 
 seed = 0  # change it, and everything below is drawn afresh
-rng = np.random.default_rng(seed)
+noise_sd = 0.3  # σ, the standard deviation of the noise
+n_train = 50  # the number of points in a training set
 
-problem = bv.problems.two_bumps().replace(noise_sd=0.3)
+rng = np.random.default_rng(seed)
+problem = bv.problems.two_bumps().replace(noise_sd=noise_sd, n_train=n_train)
 X, y = problem.sample(rng=rng)
-grid = np.linspace(-5, 5, 301)[:, None]  # one column, as scikit-learn wants
+grid = np.linspace(-5, 5, 201)[:, None]  # one column, as scikit-learn wants
 truth = problem.truth_at(grid)
 
 # %% [markdown] slide="A tree starts with the one cut that leaves the least error"
 # ## Regression trees
 #
-# Our truth has two bumps, and comes from scikit-learn's example on bagging. Each training set has 50 random $x$, and noise with $\sigma = 0.3$.
+# Our truth has two bumps, and comes from scikit-learn's example on bagging. Each training set has 50 random $x$, and noise with $\sigma = 0.30$.
 #
-# Here is a new way to fit it. Cut the $x$ axis in two, and on each side predict the mean of the training $y$ on that side. To choose the cut, try every gap between neighbouring points, and keep the one with the smallest training MSE.
+# To fit it, cut the $x$ axis in two, and on each side predict the mean of the training $y$ on that side. To choose the cut, try every gap between neighbouring points, and keep the one with the smallest training MSE.
 
 # %%
 def mse_after(cut):
@@ -52,14 +55,18 @@ bv.show(
 )
 
 # %% [markdown] slide="A tree is a branching series of questions"
-# The fit steps exactly where the curve on the left is lowest. Such a cut is called a **split**. (It has nothing to do with lesson 2's train-test split.) Now split each side in the same way, then each of those pieces, and so on. The result is a **regression tree**: to predict, you follow a branching series of questions such as "is $x \le 1.3$?" until you reach a final piece, called a **leaf**, and answer with its mean. The **depth** is the greatest number of questions on the way. With several features, each split searches all of them and uses the best.
+# The fit steps exactly where the curve on the left is lowest. Such a cut is called a **split** (no relation of lesson 2's train-test split). Now split each side in the same way, then each of those pieces, and so on. The result is a **regression tree**: to predict, you follow a branching series of questions such as "is $x \le 1.3$?" until you reach a final piece, called a **leaf**, and answer with its mean. The **depth** is the greatest number of questions on the way. With several features, each split searches all of them and uses the best.
 
 # %%
 trees = {depth: DecisionTreeRegressor(max_depth=depth).fit(X, y) for depth in [2, 3, None]}
-print(export_text(trees[2], feature_names=["x"]))
+bv.show(
+    tree_diagram(trees[2]),
+    alt=f"A tree of depth 2. It first asks whether x is at most {best_cut:.2f}. Yes leads left "
+    "and no leads right, until a leaf gives the prediction.",
+)
 
 # %% [markdown] slide="Cutting again and again, a tree can follow anything"
-# That is the tree of depth 2. Start at the left edge, and at each indent follow the line that is true of your $x$, until you reach a value. Try it for $x = 2$, and find your answer in the left panel below.
+# That is the tree of depth 2. Follow it from the top for $x = 2$, and find your answer in the left panel below.
 
 # %%
 panels = []
@@ -79,21 +86,28 @@ bv.show(
 bv.checkin("05-deep-tree")
 
 # %% slide="A deep tree has little bias and much variance"
+deep = bv.decompose(DecisionTreeRegressor(), problem, at=grid, rng=seed)
+bv.show(
+    plots.fits(grid, deep.predictions, truth, most=15, title="Deep trees from many training sets"),
+    alt="Single deep trees jump about, but their average lies on the truth.",
+)
+
+# %% [markdown]
+# The average of a thousand deep trees lies on the truth. Any one of them is poor: its variance is about as large as the noise, because each prediction copies one noisy $y$.
+
+# %% slide="A limit on depth trades that variance for bias"
 def tree_of(depth):  # bv.sweep calls this to make the model for each value
     return DecisionTreeRegressor(max_depth=depth)
 
 
-by_depth = bv.sweep(tree_of, range(1, 13), problem, at=grid, rng=seed)
-deep = bv.decompose(DecisionTreeRegressor(), problem, at=grid, rng=seed)
+by_depth = bv.sweep(tree_of, range(1, 11), problem, n_repeats=400, at=grid, rng=seed)
 bv.show(
-    plots.fits(grid, deep.predictions, truth, most=15, title="Deep trees from many training sets"),
-    plots.tradeoff(by_depth, title="Trees of each depth"),
-    alt="Single deep trees jump about, but their average lies on the truth. With depth, bias² "
-    "falls to zero while variance rises to the level of the noise.",
+    plots.tradeoff(by_depth),
+    alt="With depth, bias² falls to zero. Variance rises to the level of the noise.",
 )
 
 # %% [markdown]
-# The average of a thousand deep trees lies on the truth. Any one of them is poor: its variance is about as large as the noise, because each prediction copies one noisy $y$. Lesson 4's remedy is to stop near depth 3 and accept some bias. This lesson tries another: keep the deep trees, and average them. A model that combines many fits is called an **ensemble**.
+# Lesson 4's remedy is to stop near depth 3 and accept some bias. This lesson tries another: keep the deep trees, and average them. A model that combines many fits is called an **ensemble**.
 
 # %% [markdown] slide="Averaging two fits helps as far as they disagree"
 # ## What averaging can do
@@ -144,9 +158,10 @@ def bootstrap_rows(n):
     return rng.integers(n, size=n)
 
 
-print("one sample of rows 0-9:", np.sort(bootstrap_rows(10)))
-share = np.mean([len(set(bootstrap_rows(50))) / 50 for _ in range(2000)])
-print(f"share of 50 rows that appear: {share:.1%}")
+print("rows 0-9, resampled:", np.sort(bootstrap_rows(10)))
+samples = [bootstrap_rows(n_train) for _ in range(1000)]
+share = np.mean([len(set(s)) / n_train for s in samples])
+print(f"{share:.1%} of {n_train} rows appear, on average")
 
 # %% [markdown] tags=["step"]
 # A row is missed by all $n$ draws with probability $(1 - 1/n)^n$, which approaches $1/e \approx 0.37$.
@@ -160,9 +175,9 @@ def bootstrap_tree(X, y):
     return DecisionTreeRegressor().fit(X[rows], y[rows]).predict(grid)
 
 
-members = np.array([bootstrap_tree(X, y) for _ in range(200)])  # a row per tree
+members = np.array([bootstrap_tree(X, y) for _ in range(100)])  # a row per tree
 by_hand = members.mean(axis=0)
-bagged = BaggingRegressor(DecisionTreeRegressor(), n_estimators=200, random_state=seed).fit(X, y)
+bagged = BaggingRegressor(DecisionTreeRegressor(), n_estimators=100, random_state=seed).fit(X, y)
 
 # %%
 data = plots.fit(train=(X, y), problem=problem)
@@ -172,19 +187,30 @@ averages = data.add(
     plots.line(grid, bagged.predict(grid), "d", "BaggingRegressor"),
 )
 bv.show(
-    some.but(title="8 of the 200 trees"),
-    averages.but(title="The average of all 200"),
+    some.but(title="8 of the 100 trees"),
+    averages.but(title="The average of all 100"),
     alt="Trees on bootstrap samples jump to different points. Their average has smaller jumps, "
     "and scikit-learn's bagging gives nearly the same curve.",
 )
 
 # %% [markdown]
-# Each tree jumps all the way to the points that it was given. Their average leans only part of the way towards each point, because over a third of the trees never saw it. scikit-learn's `BaggingRegressor` does the same thing with bootstrap samples of its own.
+# The average has smaller jumps than any one tree. scikit-learn's `BaggingRegressor` does the same thing with bootstrap samples of its own.
 #
-# The average is still bumpy. Bootstrap samples are not new training sets: they reuse the same rows, with the same noise, so the trees are correlated. To measure by how much, draw many training sets, and grow *two* bootstrap trees on each.
+# Below are one deep tree and a forest of bagged ones, on a few points. Predict how far each will follow a point that you lift. Then drag one.
+
+# %% slide="Predict, then try: how far does a forest follow one point?"
+n_few = np.clip(n_train // 4, 5, 15)  # few enough to take hold of
+few = problem.replace(inputs=np.linspace(grid.min(), grid.max(), n_few))
+rivals = {"one tree": DecisionTreeRegressor(), "forest": BaggingRegressor(n_estimators=200)}
+bv.explorers.drag(rivals, *few.sample(rng=seed), problem=few, rng=seed)
+
+# %% [markdown]
+# The tree follows all the way. The forest follows about two thirds of the way, because a third of its trees never saw that point. So less of each point's noise gets into the fit.
+#
+# But bootstrap samples reuse the same rows, with the same noise, so the trees are correlated. To measure by how much, draw many training sets, and grow *two* bootstrap trees on each.
 
 # %% slide="Two trees from one training set are correlated" tags=["show"]
-sets = [problem.sample(rng=rng) for _ in range(600)]
+sets = [problem.sample(rng=rng) for _ in range(300)]
 first = np.array([bootstrap_tree(X, y) for X, y in sets])
 second = np.array([bootstrap_tree(X, y) for X, y in sets])
 
@@ -194,7 +220,7 @@ rho = np.mean(d1 * d2) / v
 print(f"v = {v:.3f}, ρ = {rho:.2f}, floor ρv = {rho * v:.3f}")
 
 # %% [markdown] slide="Two measured numbers predict the variance for every B"
-# We find $v$ near 0.10 and $\rho$ a little under one half. If the formula is right, those two numbers predict the variance of scikit-learn's bagging for every $B$.
+# We find $v$ near 0.10 and $\rho$ near 0.43. If the formula is right, those two numbers predict the variance of scikit-learn's bagging for every $B$.
 
 # %%
 def bagging(B):
@@ -202,7 +228,7 @@ def bagging(B):
 
 
 sizes = np.array([1, 2, 3, 5, 10, 20, 50, 100])
-by_size = bv.sweep(bagging, sizes, problem, at=grid, rng=seed)
+by_size = bv.sweep(bagging, sizes, problem, n_repeats=400, at=grid, rng=seed)
 formula = rho * v + (1 - rho) * v / sizes
 
 # %%
@@ -211,12 +237,12 @@ panel = plots.curves(sizes, {"formula": formula, "bias2": by_size.table.bias2}, 
 measured = plots.dots(sizes, by_size.table.variance, "variance", "measured variance", size=1.2)
 bv.show(
     panel.add(measured, plots.hline(rho * v, label="floor ρv")).but(ylim=(-0.04 * v, 1.15 * v)),
-    alt="The measured variance of bagging follows the formula, falling to a floor at a little "
-    "under half of one tree's variance. Bias² stays near zero.",
+    alt="The measured variance of bagging follows the formula. It falls to a floor at "
+    f"{rho:.0%} of one tree's variance. Bias² stays near zero.",
 )
 
 # %% [markdown]
-# They do. Bagging halves the deep tree's variance, and adds almost no bias². Nearly all of the gain has come by 20 trees. More trees do not cause overfitting: the curve only levels off, and all that they cost is time.
+# The measurements follow the formula. Bagging halves the deep tree's variance. It adds almost no bias². Nearly all of the gain has come by 20 trees. More trees do not cause overfitting: the curve only levels off, and all that they cost is time.
 #
 # Keep two averages apart. The *average fit* of lesson 4 runs over training sets, and exists only in a simulation. Bagging averages over bootstrap samples of *one* training set. Its result is a single fit, which has a bias and a variance like any other.
 #
@@ -231,24 +257,24 @@ def line(X, y):
     return intercept + slope * grid[:, 0]
 
 
-def bootstrap_lines(X, y):
-    samples = [bootstrap_rows(len(y)) for _ in range(50)]
+def bootstrap_lines(X, y, B):
+    samples = [bootstrap_rows(len(y)) for _ in range(B)]
     return np.array([line(X[rows], y[rows]) for rows in samples])
 
 
-plain_lines = [line(X, y) for X, y in sets[:200]]
-bagged_lines = [bootstrap_lines(X, y).mean(axis=0) for X, y in sets[:200]]
+plain_lines = [line(X, y) for X, y in sets[:100]]
+bagged_lines = [bootstrap_lines(X, y, 30).mean(axis=0) for X, y in sets[:100]]
 plain_variance = np.var(plain_lines, axis=0).mean()
 bagged_variance = np.var(bagged_lines, axis=0).mean()
 
 # %%
-lines = bootstrap_lines(X, y)
+lines = bootstrap_lines(X, y, 100)
 fan = data.add(
     plots.lines(grid, lines, label="bootstrap line"),
     plots.line(grid, line(X, y), "a", "least squares"),
     plots.line(grid, lines.mean(axis=0), "d", "bagged"),
 )
-title = f"Variance over training sets: {plain_variance:.3f} plain, {bagged_variance:.3f} bagged"
+title = f"Variance over training sets: {plain_variance:.2g} plain, {bagged_variance:.2g} bagged"
 bv.show(
     fan.but(title=title),
     alt="Lines fitted to bootstrap samples fan out around the least-squares line, and their "
@@ -270,23 +296,24 @@ bv.show(
 bv.checkin("05-forest-on-one-feature")
 
 # %% [markdown] slide="Fewer features per split: less correlation, more bias"
-# With one feature there is nothing to choose among, so we need more. A test problem due to Jerome Friedman has ten, of which five matter. We take 100 rows, with $\sigma = 3$. The features offered to a split are its *candidates*, and `max_features` sets their number. Offering all ten is plain bagging.
+# With one feature there is nothing to choose among, so we need more. A test problem due to Jerome Friedman has ten, of which five matter. We take 100 rows, with $\sigma = 3.0$. The features offered to a split are its *candidates*, and `max_features` sets their number. Offering all ten is plain bagging.
 #
 # We measure the variance of one tree and of fifty. By the formula their ratio is $\rho + (1 - \rho)/50$, which we solve for $\rho$.
 
 # %%
-friedman = bv.problems.friedman(n_train=100).replace(noise_sd=3)
-candidates = [1, 2, 3, 5, 7, 10]
+friedman = bv.problems.friedman(n_train=2 * n_train).replace(noise_sd=10 * noise_sd)
+X_test, _ = friedman.sample(300, rng=rng)
+candidates = [1, 2, 3, 5, 10]
 
 
-def forests(B):
+def forests(B, n_repeats):
     def forest(m):
         return RandomForestRegressor(n_estimators=B, max_features=m)
 
-    return bv.sweep(forest, candidates, friedman, n_repeats=100, rng=seed).table
+    return bv.sweep(forest, candidates, friedman, n_repeats=n_repeats, at=X_test, rng=seed).table
 
 
-one, fifty = forests(1), forests(50)
+one, fifty = forests(1, n_repeats=200), forests(50, n_repeats=50)
 rhos = (fifty.variance / one.variance - 1 / 50) / (1 - 1 / 50)
 
 # %%
@@ -302,9 +329,9 @@ bv.show(
 )
 
 # %% [markdown]
-# Read both panels from right to left. Fewer candidates lower $\rho$, and the forest's variance falls with it. But a split is now often forced onto a useless feature, so bias² rises. Here the two changes roughly cancel down to five candidates, and below that the bias wins. A forest is another trade-off, and the best setting depends on the problem. scikit-learn's default for regression is all the features, so you have to ask for fewer.
+# Read both panels leftwards. Fewer candidates lower $\rho$, and the forest's variance falls with it. But a split is now often forced onto a useless feature, so bias² rises. Here the two changes roughly cancel down to five candidates, and below that the bias wins. A forest is another trade-off, and the best setting depends on the problem. scikit-learn's default for regression is all the features, so you have to ask for fewer.
 #
-# Notice too that bias² is now the larger term, although the trees are deep. A hundred points are spread thinly over ten features, so even a leaf with one point in it covers a large region. No amount of averaging will remove that bias.
+# Notice too that bias² is now the larger term, although the trees are deep. Our 100 points are spread thinly over ten features, so even a leaf with one point in it covers a large region. No amount of averaging will remove that bias.
 
 # %% [markdown] slide="Boosting fits each new tree to what is still wrong"
 # ## Boosting
@@ -326,15 +353,15 @@ def boost(X, y, n_stages, rate=0.1):
 # Each **stage** adds one small tree, scaled down by the **learning rate**.
 
 # %% slide="Stage by stage, the fit finds the bumps and then the noise"
-boosted = {n: boost(X, y, n) for n in [3, 30, 500]}
+boosted = {n: boost(X, y, n) for n in [3, 30, 300]}
 bv.show(
     *[data.add(plots.line(grid, boosted[n], "fit")).but(title=f"{n} stages") for n in boosted],
-    alt="After 3 stages the fit is nearly flat. After 30 it follows the bumps. After 500 it "
+    alt="After 3 stages the fit is nearly flat. After 30 it follows the bumps. After 300 it "
     "passes through almost every noisy point.",
 )
 
 # %% [markdown]
-# After 3 stages the fit has barely left the mean. After 30 it has the shape of the truth. By 500 the residuals have long held nothing but noise, and the trees have fitted that too. scikit-learn's name for this method is `GradientBoostingRegressor`.
+# After 3 stages the fit has barely left the mean. After 30 it has the shape of the truth. By 300 the residuals have long held nothing but noise, and the trees have fitted that too. scikit-learn's name for this method is `GradientBoostingRegressor`.
 
 # %% slide="Predict: which term grows when boosting runs too long?"
 bv.checkin("05-boosting-too-long")
@@ -344,20 +371,24 @@ def boosting(stages):
     return GradientBoostingRegressor(n_estimators=stages, max_depth=2)
 
 
-by_stage = bv.sweep(boosting, [1, 2, 5, 10, 20, 30, 50, 100, 200, 500], problem, at=grid, rng=seed)
+stages = [1, 2, 5, 10, 20, 30, 50, 100, 300]
+by_stage = bv.sweep(boosting, stages, problem, n_repeats=400, at=grid, rng=seed)
 bv.show(
     plots.tradeoff(by_stage, xlabel="stages (log scale)"),
-    alt="Bias² falls as stages are added while variance rises, so test MSE is lowest near 30 "
-    "stages and then climbs.",
+    alt="Bias² falls as stages are added, while variance rises. "
+    f"Test MSE is lowest at {by_stage.best} stages.",
 )
 
 # %% [markdown]
 # The trade-off is back, with stages in place of degree. Test MSE is lowest near 30 stages, at about 0.12. That beats bagging (0.14) and the best single tree (0.15), but only if we stop in time. Both ensembles call their size `n_estimators`. More is safe for a forest, and not for boosting.
 #
-# The explorer sets the two side by side on Friedman's problem. With ten features we cannot draw a curve, so it plots the prediction against the truth, with a marker for each test point. A marker's height above or below the diagonal is the bias there, and its stroke shows the spread of single fits. Add trees, then stages: which shortens the strokes, and which moves the markers? Then find the lowest bar for each method.
+# The explorer sets the two side by side on Friedman's problem. It plots prediction against truth, with a marker for each test point. A marker's height above the diagonal is the bias there, and its stroke shows the spread of single fits. Add trees, then stages: which shortens the strokes, and which moves the markers? Then find the lowest bar for each method.
 
 # %% slide="Try it: a forest removes variance, boosting removes bias"
 bv.explorers.forest_and_boosting(friedman, rng=seed)
+
+# %% [markdown]
+# Trees shorten the strokes, and stages move the markers towards the diagonal.
 
 # %% [markdown] slide="Recap: each ensemble attacks one term"
 # ## Recap
@@ -365,8 +396,8 @@ bv.explorers.forest_and_boosting(friedman, rng=seed)
 # %% [markdown] tags=["show"]
 # | Method | Built from | Lowers | Price |
 # |---|---|---|---|
-# | bagging | deep bootstrap trees | variance, to $\rho v$ | time |
-# | random forest | the same, with fewer features | the floor $\rho v$ | bias |
+# | bagging | deep bootstrap trees | variance, to *ρv* | time |
+# | random forest | the same, with fewer features | the floor *ρv* | bias |
 # | boosting | shallow trees on residuals | bias | variance |
 #
 # $$\operatorname{Var}(\text{average of } B) = \rho v + \frac{(1 - \rho)\,v}{B}$$
