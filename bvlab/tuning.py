@@ -2,7 +2,8 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -15,16 +16,18 @@ from bvlab.base.progress import Progress
 from bvlab.comparison import Comparison
 from bvlab.decomposition import Decomposition, Repeats, summarise
 from bvlab.driver import swept
+from bvlab.models.linearity import kind
 from bvlab.own_data import soundness
 from bvlab.problem import Problem
-from bvlab.routes import ROUTES
+from bvlab.routes import ROUTES, trees
 from bvlab.routes.plan import Plan
 from bvlab.routes.task import Task
+from bvlab.routes.trees.recipe import OPTIONS as TREE_MODELS
 from bvlab.simulation import Streams, TrainingSets, pinned, training_sets
 from bvlab.studies import check_problem, sweep
 
 RETUNED = "re-tuned"
-# A route predicts every set at the same points, so sets with their own x are scored on each
+# Most routes predict every set at the same points, so sets with their own x are scored on each
 # other's held-out rows too. This many points balances that waste against the cost of a call.
 POINTS_AT_ONCE = 500
 # On a fixed design, sets that share folds share their set-up too, but also the folds' luck.
@@ -73,7 +76,8 @@ def cv_sweep(
     dealt = np.array_split(rng.permutation(units.max() + 1), n_splits)
     folds = [np.flatnonzero(np.isin(units, some)) for some in dealt]
     one_set = TrainingSets(X[None], y[None], rng.integers(2**31, size=1))
-    errors = [_held_out_mse(models, one_set, fold, fixed=True)[0] for fold in folds]
+    scorer = _Scorer(models, fixed=True)
+    errors = [scorer.held_out_mse(one_set, fold[None])[0] for fold in folds]
     return pd.DataFrame(errors, columns=_index(labels, name)).rename_axis(index="fold")
 
 
@@ -107,14 +111,15 @@ def retune(
 
     fixed = problem.design.X is not None
     step = SETS_PER_SHUFFLE if fixed else max(1, POINTS_AT_ONCE * n_splits // problem.n_train)
-    parts = []
-    with Progress(n_repeats * len(models)) as progress:
-        for block in training_sets(problem, n_repeats, streams):
-            for start in range(0, len(block), step):
-                sets = block[start : start + step]
-                folds = np.array_split(shuffler.permutation(problem.n_train), n_splits)
-                parts.append(np.mean([_held_out_mse(models, sets, f, fixed) for f in folds], 0))
-                progress.advance(len(sets) * len(models))
+    parts, sizes = [], []
+    with Progress(n_repeats * len(models) * n_splits) as progress:
+        scorer = _Scorer(models, fixed, step, n_repeats, progress.advance)
+        for sets in training_sets(problem, n_repeats, streams):
+            sharing = np.bincount(np.arange(len(sets)) // step)  # how many sets share each shuffle
+            orders = np.repeat([shuffler.permutation(problem.n_train) for _ in sharing], sharing, 0)
+            folds = np.array_split(orders, n_splits, axis=1)
+            parts.append(np.mean([scorer.held_out_mse(sets, fold) for fold in folds], axis=0))
+            sizes += sharing.tolist()
     scores = np.concatenate(parts)
 
     # The sweep has already fitted every value to every set, so a refit is a look-up.
@@ -125,7 +130,7 @@ def retune(
     result = summarise(repeats, problem, first.points.test, model=RETUNED, engine=first.engine)
     results = [*study.results, result]
     if step > 1:
-        results = _with_shared_luck(results, [len(part) for part in parts])
+        results = _with_shared_luck(results, sizes)
     table = pd.DataFrame(scores, columns=_index(labels, name)).rename_axis(index="repeat")
     return Retuning([*labels, RETUNED], results, name, table)
 
@@ -139,8 +144,67 @@ def predict_without(
     """
     X, y = (np.delete(part, np.asarray(rows, int), axis=1) for part in (sets.X, sets.y))
     task = Task(at, y.shape[1], len(sets), X[0] if fixed else None, scores_training=False)
-    found = Plan(models, task, ROUTES).fit(TrainingSets(X, y, sets.seeds))
-    for model, fits in zip(models, found, strict=True):
+    return _predictions(Plan(models, task, ROUTES), TrainingSets(X, y, sets.seeds))
+
+
+def hold_out(sets: TrainingSets, rows: NDArray[np.intp]) -> TrainingSets:
+    """Each set without its own ``rows``, (n_sets, m), whose x become its test points."""
+    each, kept = np.arange(len(sets))[:, None], np.ones(sets.y.shape, bool)
+    kept[each, rows] = False
+    y = sets.y[kept].reshape(len(sets), -1)
+    return TrainingSets(sets.X[kept].reshape(*y.shape, -1), y, sets.seeds, sets.X[each, rows])
+
+
+@dataclass
+class _Scorer:
+    """Scores models on held-out rows. Each run of ``step`` training sets holds out the same rows.
+
+    Most routes take one such run at a time. Trees take all the sets at once, each with its own
+    test points, and keep their plan: making one costs more than growing the trees of a run.
+    """
+
+    models: Sequence[Any]
+    fixed: bool  # whether all the sets have the same x
+    step: int = 1
+    n_repeats: int = 1
+    advance: Callable[[int], None] = lambda n_fits: None
+    plans: dict[int, Plan] = field(default_factory=dict)  # by the number of rows held out
+
+    def held_out_mse(self, sets: TrainingSets, rows: NDArray[np.intp]) -> Array:
+        """The MSE on each set's ``rows`` (n_sets, m) of a fit to the rest, (n_sets, n_models)."""
+        is_tree = np.array([kind(model) in TREE_MODELS for model in self.models])
+        predictions = np.empty((len(self.models), *rows.shape))
+        for which, predict in ((is_tree, self._all_at_once), (~is_tree, self._run_by_run)):
+            if models := list(compress(self.models, which)):
+                predictions[which] = predict(models, sets, rows)
+        return np.mean((np.take_along_axis(sets.y, rows, axis=1) - predictions) ** 2, axis=2).T
+
+    def _all_at_once(self, models: list[Any], sets: TrainingSets, rows: NDArray[np.intp]) -> Array:
+        n, m = sets.y.shape[1], rows.shape[1]
+        if m not in self.plans:
+            about = sets.X[0, rows[0]], n - m, self.n_repeats
+            task = Task(*about, advance=self.advance, scores_training=False)
+            self.plans[m] = Plan(models, task, [trees])
+        return _predictions(self.plans[m], hold_out(sets, rows))
+
+    def _run_by_run(self, models: list[Any], sets: TrainingSets, rows: NDArray[np.intp]) -> Array:
+        parts = []
+        for start in range(0, len(sets), self.step):
+            run, fold = sets[start : start + self.step], rows[start]
+            at = np.concatenate(run.X[: 1 if self.fixed else None, fold])
+            predictions = predict_without(models, run, fold, at, fixed=self.fixed)
+            if not self.fixed:
+                each = np.arange(len(run))
+                predictions = predictions.reshape(len(models), len(run), len(run), -1)
+                predictions = predictions[:, each, each]
+            parts.append(predictions)
+            self.advance(len(run) * len(models))
+        return np.concatenate(parts, axis=1)
+
+
+def _predictions(plan: Plan, sets: TrainingSets) -> Array:
+    found = plan.fit(sets)
+    for model, fits in zip(plan.models, found, strict=True):
         require_finite(fits.predictions, model)
     return np.array([fits.predictions for fits in found])
 
@@ -192,15 +256,3 @@ def _check(models: Sequence[Any], n: int, n_splits: int) -> None:
         raise ValueError("There are no values to cross-validate. Give at least one.")
     for model in models:
         check_regressor(model, n * (n_splits - 1) // n_splits)
-
-
-def _held_out_mse(
-    models: Sequence[Any], sets: TrainingSets, fold: NDArray[np.intp], fixed: bool
-) -> Array:
-    """Each model's MSE on the rows ``fold`` when trained on the rest, (n_sets, n_models)."""
-    at = np.concatenate(sets.X[: 1 if fixed else None, fold])
-    predictions = predict_without(models, sets, fold, at, fixed=fixed)
-    if not fixed:
-        each = np.arange(len(sets))
-        predictions = predictions.reshape(len(models), len(sets), len(sets), -1)[:, each, each]
-    return np.mean((sets.y[:, fold] - predictions) ** 2, axis=2).T

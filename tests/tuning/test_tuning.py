@@ -7,6 +7,7 @@ from sklearn.ensemble import GradientBoostingRegressor
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.svm import SVR
+from sklearn.tree import DecisionTreeRegressor
 
 import bvlab as bv
 from bvlab.simulation import Streams, training_sets
@@ -55,6 +56,18 @@ def test_retune_scores_chooses_and_refits_each_training_set(problem):
         refit = bv.Polynomial(int(study.chosen[i])).fit(X, y)
         assert study["re-tuned"].predictions[i] == approx(refit.predict(at))
     assert study.chosen.nunique() > 1
+
+
+@pytest.mark.parametrize(
+    "problem", [bv.problems.sine(), bv.problems.two_bumps().replace(n_train=33)], ids=repr
+)
+def test_trees_get_the_same_folds_as_any_other_model(problem):
+    """Trees take all the sets at once. Wrapped in a function, they go run by run on the loop."""
+    tree = DecisionTreeRegressor(max_depth=2)
+    models = [tree, bv.Polynomial(1), lambda: DecisionTreeRegressor(max_depth=2)]
+    study = bv.retune(models.__getitem__, range(3), problem, n_splits=4, n_repeats=63, rng=0)
+    assert study.scores[0].to_numpy() == approx(study.scores[2].to_numpy())
+    assert study.scores[0].to_numpy() != approx(study.scores[1].to_numpy())
 
 
 @pytest.mark.parametrize("rng", [None, np.random.default_rng(0), np.int64(4)], ids=str)
