@@ -1,6 +1,7 @@
 """An explorer for cross-validation: the folds' fits, and their score beside the true error."""
 
 from collections.abc import Callable, Iterable
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,13 +14,14 @@ from bvlab.driver import swept
 from bvlab.plots.general import looks_geometric
 from bvlab.problem import Problem
 from bvlab.simulation import TrainingSets
-from bvlab.tuning import predict_without
+from bvlab.tuning import hold_out, predict_without
 from bvlab.widgets.controls import choice, resample, slider
 from bvlab.widgets.explorer import Explorer, Scene
 
 SAMPLES = 6
 GRID_POINTS = 61
 MOST_CURVES = 10
+FOLDS_AT_ONCE = 50  # each fit also predicts the others' rows, so more would be wasteful
 
 
 class Rounds(NamedTuple):
@@ -58,7 +60,8 @@ def cross_validation(
         for label, k in counts.items():
             done[i, label] = _rounds(models, one_set, np.array_split(order, k), grid)
     heights = plots.limits([y for _, y in samples], margin=0.15)
-    top = 1.3 * float(np.median([errors.max() for errors in true_mse]))
+    # Room for the stiffest model, and for a CV curve that lies well above the true one.
+    top = float(np.median([max(1.2 * plots.ceiling(e), 2 * e.min()) for e in true_mse]))
     truth_line = plots.line(grid, problem.truth_at(grid), "truth")
 
     def draw(value: Any, folds: str, sample: int) -> Scene:
@@ -98,9 +101,14 @@ def cross_validation(
 def _rounds(models: list[Any], one_set: TrainingSets, folds: list[Any], grid: Array) -> Rounds:
     X = one_set.X[0]
     curves, held_out = [], np.empty((len(models), len(X)))
-    for fold in folds:
-        at = np.concatenate([grid, X[fold]])
-        predictions = predict_without(models, one_set, fold, at, fixed=True)[:, 0]
-        curves.append(predictions[:, : len(grid)])
-        held_out[:, fold] = predictions[:, len(grid) :]
-    return Rounds(np.stack(curves[:MOST_CURVES], axis=1), held_out)
+    for _, same_size in groupby(folds, len):
+        alike = np.array(list(same_size))
+        for rows in np.split(alike, range(FOLDS_AT_ONCE, len(alike), FOLDS_AT_ONCE)):
+            sets = hold_out(one_set[[0] * len(rows)], rows)
+            at = np.concatenate([grid, X[rows.ravel()]])
+            predictions = predict_without(models, sets, [], at, fixed=False)
+            curves.append(predictions[..., : len(grid)])
+            by_fold = predictions[..., len(grid) :].reshape(len(models), len(rows), *rows.shape)
+            each = np.arange(len(rows))
+            held_out[:, rows] = by_fold[:, each, each]
+    return Rounds(np.concatenate(curves, axis=1)[:, :MOST_CURVES].copy(), held_out)

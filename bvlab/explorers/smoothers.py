@@ -1,6 +1,7 @@
 """An explorer that sets several methods side by side, each from stiff to flexible."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from bvlab.widgets.explorer import Explorer, Scene
 
 GRID_POINTS = 101
 FITS_SHOWN = 12
+NOISE_NAMED_AT = GRID_POINTS // 5
 
 
 def smoothers(
@@ -48,6 +50,10 @@ def smoothers(
     noise = max(one.noise.max() for one in points)
     reach = 2.5 * np.sqrt(noise)
     heights = plots.limits([one.truth + side for one in points for side in (-reach, reach)])
+    # With little noise it is bias² that needs the room, so look at a typical setting's peak too.
+    results = [result for study in studies.values() for result in study.results]
+    peaks = [max(one.points.bias2.max(), one.points.variance.max()) for one in results]
+    top = float(max(1.6 * noise, 1.1 * np.median(peaks))) or 1
 
     def draw(method: str, design: str, step: int) -> Scene:
         study = studies[method, design]
@@ -62,7 +68,11 @@ def smoothers(
             title=f"{method}, {setting}",
             ylim=heights,
         )
-        right = plots.terms(result, title=f"From {n_repeats:,} fits", ylim=(0, 1.6 * noise or 1))
+        right = plots.terms(result, title=f"From {n_repeats:,} fits", ylim=(0, top))
+        # The noise is named on its own line, which keeps the legend short.
+        level, *terms = right.marks
+        name = plots.text(grid[NOISE_NAMED_AT], result.points.noise[NOISE_NAMED_AT], level.label)
+        right = right.but(marks=[replace(level, label=""), *terms, name])
         bias2 = max(result.bias2, 0)
         caption = (
             f"Averaged evenly over x: bias² {bias2:.4f} + variance {result.variance:.4f} "

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bvlab.plots.general import curves
+from bvlab.plots.general import ceiling, curves
 from bvlab.plots.marks import dots, gaps, hline, line, lines
-from bvlab.plots.panel import Panel
+from bvlab.plots.panel import Panel, limits
 
 
 def rounds(folds: Sequence[ArrayLike], **options: Any) -> Panel:
@@ -28,7 +28,12 @@ def rounds(folds: Sequence[ArrayLike], **options: Any) -> Panel:
 def attempts(
     degrees: ArrayLike, estimates: ArrayLike, true: ArrayLike, label: str, **options: Any
 ) -> Panel:
-    """A curve per row of ``estimates`` beside the true test MSE, titled with what each chose."""
+    """A curve per row of ``estimates`` beside the true test MSE, titled with what each chose.
+
+    Unless ``ylim`` is given, wild estimates run off the top.
+    """
+    top = max(1.7 * ceiling(true), 1.1 * float(np.min(estimates, axis=1).max()))
+    options.setdefault("ylim", (0, top))
     chosen = np.sort(np.asarray(degrees)[np.argmin(estimates, axis=1)])
     title = "Degrees chosen: " + ", ".join(map(str, chosen))
     look: dict[str, Any] = {"xlabel": "degree", "ylabel": "MSE", "title": title} | options
@@ -36,8 +41,14 @@ def attempts(
     return panel.add(lines(degrees, estimates, "estimate", label))
 
 
-def against_true(true: ArrayLike, estimates: ArrayLike, span: tuple[float, float]) -> Panel:
-    """Each fit's estimate against its true test MSE. Both axes cover ``span``."""
+def against_true(
+    true: ArrayLike, estimates: ArrayLike, span: tuple[float, float] | None = None
+) -> Panel:
+    """Each fit's estimate against its true test MSE.
+
+    Both axes cover ``span``, which by default holds all but the wildest of either.
+    """
+    span = span or limits([true, estimates], tame=True)
     marks = [
         dots(true, estimates, "estimate", "one training set", opacity=0.5),
         line(span, span, "guide", "a perfect estimate"),
@@ -52,10 +63,12 @@ def ranges(series: Mapping[str, ArrayLike], **options: Any) -> Panel:
     colours, and the rest are drawn as estimates.
     """
     roles = {"training": "train", "true": "test"}
-    marks = [hline(float(np.mean(np.asarray(series["true"]))))]
+    marks, top = [hline(float(np.mean(np.asarray(series["true"]))))], 0.0
     for i, (name, values) in enumerate(series.items()):
         role, numbers = roles.get(name, "estimate"), np.asarray(values, dtype=float)
         low, high = np.quantile(numbers, [0.1, 0.9])
         marks += [gaps(i, low, high, role), dots(i, numbers.mean(), role, "", size=1.4)]
+        top = max(top, 1.15 * high, 1.1 * min(numbers.mean(), 4 * high))  # a mean can be wild
     names = {float(i): name for i, name in enumerate(series)}
-    return Panel(marks, "", "MSE", xlim=(-0.6, len(series) - 0.4), xticks=names).but(**options)
+    panel = Panel(marks, "", "MSE", xlim=(-0.6, len(series) - 0.4), xticks=names).but(**options)
+    return panel if panel.ylim else panel.but(ylim=(0, top))
