@@ -8,15 +8,17 @@
 # %% tags=["skip"]
 import numpy as np
 import pandas as pd
+from numpy.polynomial.polynomial import polyvander
 from scipy import stats
-from sklearn.model_selection import KFold, RepeatedKFold, cross_val_score, learning_curve
-from sklearn.tree import DecisionTreeRegressor
+from sklearn.model_selection import KFold, RepeatedKFold, cross_val_score
 
 import bvlab as bv
 from bvlab import plots
 from bvlab.plots.folds import against_true, attempts, ranges, rounds
 
 seed = 0  # change it, and everything below is drawn afresh
+noise_sd = 0.4  # σ, the standard deviation of the noise
+n_train = 50  # rows in a table; degree 10 needs about 25 or more
 rng = np.random.default_rng(seed)
 
 # %% [markdown] slide="Which degree? We must choose without seeing the truth"
@@ -28,38 +30,42 @@ rng = np.random.default_rng(seed)
 
 # %% tags=["skip"]
 inputs = stats.arcsine(-1, 2)  # random x from -1 to 1, more of them near the ends
-problem = bv.problems.three_truths()["moderate"].replace(inputs=inputs, n_train=50)
+problem = bv.problems.three_truths()["moderate"].replace(inputs=inputs, noise_sd=noise_sd, n_train=n_train)
 typical_x = inputs.ppf(np.linspace(0.005, 0.995, 100))  # percentiles: they stand in for all new x
 degrees = np.arange(1, 11)
+n_sets = 800  # how many tables a study draws
+n_held_out = round(0.3 * n_train)  # rows in a test set or a validation set
 
 
-def draw(n=50):
-    X, y = problem.sample(n, rng=rng)
-    return X[:, 0], y
+def draw(n):  # x and y, with a row for each of n_sets tables
+    tables = [problem.sample(n, rng=rng) for _ in range(n_sets)]
+    return np.array([X[:, 0] for X, _ in tables]), np.array([y for _, y in tables])
 
 # %% tags=["skip"]
-def fit(x, y, degree):
-    return np.poly1d(np.polyfit(x, y, degree))  # a function of x
+def fit(x, y, degree):  # least squares, like np.polyfit, for one table or for many at once
+    powers = polyvander(x, degree)  # a column per power of x
+    coefficients = np.linalg.solve(powers.mT @ powers, powers.mT @ y[..., None])
+    return lambda new_x: (polyvander(new_x, degree) @ coefficients)[..., 0]  # a function of x
 
 
-def mse(model, x, y):
-    return np.mean((y - model(x)) ** 2)
+def mse(model, x, y):  # one number per table
+    return np.mean((y - model(x)) ** 2, axis=-1)
 
 
 def true_mse(model):  # the error against f, plus the noise
-    return mse(model, typical_x, problem.truth(typical_x)) + problem.noise_sd**2
+    return mse(model, typical_x, problem.truth(typical_x)) + noise_sd**2
 
 # %%
 X_one, y_one = problem.sample(rng=seed)
 candidates = {f"degree {degree}": fit(X_one[:, 0], y_one, degree) for degree in [2, 5, 10]}
 bv.show(
     plots.fit(candidates, train=(X_one, y_one)),
-    alt="Fifty noisy points with fits of degree 2, 5 and 10. The truth is not drawn, so the "
+    alt=f"{n_train} noisy points, with fits of degree 2, 5 and 10. The truth is not drawn, so the "
     "picture does not say which fit is best.",
 )
 
 # %% [markdown]
-# This is all that a real table would show you: some points, and several plausible curves.
+# A real table would show you only this: some points, and several plausible curves.
 
 # %% [markdown] slide="Predict: can we trust the best of ten test scores?"
 # Here is the obvious plan. Fit all ten degrees, score each on a test set of 15 new points, and report the winner with its score. We will try that plan on 800 training sets.
@@ -68,16 +74,13 @@ bv.show(
 bv.checkin("06-best-test-score")
 
 # %% slide="The test set flatters the model that it chose"
-sets = [draw() for _ in range(800)]
-true, test = [], []
-for x, y in sets:
-    models = [fit(x, y, degree) for degree in degrees]
-    x_test, y_test = draw(15)
-    true.append([true_mse(model) for model in models])
-    test.append([mse(model, x_test, y_test) for model in models])
-true, test = np.array(true), np.array(test)  # a row per repeat, a column per degree
+all_x, all_y = draw(n_train)
+x_test, y_test = draw(n_held_out)
+models = [fit(all_x, all_y, degree) for degree in degrees]
+true = np.column_stack([true_mse(model) for model in models])  # a row per repeat, a column per degree
+test = np.column_stack([mse(model, x_test, y_test) for model in models])
 
-repeats = np.arange(len(sets))
+repeats = np.arange(n_sets)
 winner = test.argmin(axis=1)  # test[repeats, winner] takes the winner's column from each row
 reported = [test[:, degrees == 5].mean(), test[repeats, winner].mean()]
 actual = [true[:, degrees == 5].mean(), true[repeats, winner].mean()]
@@ -91,7 +94,7 @@ bv.show(
 )
 
 # %% [markdown]
-# For a degree fixed beforehand, the test score is right on average. The winner reports about 0.16, as if it had found $f$ itself, while its true test MSE is nearly 0.20. Each score is the true error plus some luck, and taking the smallest selects for good luck as well as for a good model.
+# For a degree fixed beforehand, the test score is right on average. The winner reports about 0.16, while its true test MSE is about 0.20. It looks as good as $f$ itself. Each score is the true error plus some luck, and taking the smallest selects for good luck as well as for a good model.
 #
 # Choosing is a kind of fitting. Rows that helped to choose a model are no longer unseen by it: the test set has been spent.
 
@@ -112,21 +115,21 @@ bv.show(
 
 # %%
 def held_out_mse(x, y, degree, rows):  # fit without these rows, and score on them
-    model = fit(np.delete(x, rows), np.delete(y, rows), degree)
-    return mse(model, x[rows], y[rows])
+    model = fit(np.delete(x, rows, axis=-1), np.delete(y, rows, axis=-1), degree)
+    return mse(model, x[..., rows], y[..., rows])
 
 
-x, y = sets[0]
-splits = [rng.permutation(len(y))[:15] for _ in range(10)]
+x, y = all_x[0], all_y[0]
+splits = [rng.permutation(n_train)[:n_held_out] for _ in range(10)]
 by_split = np.array([[held_out_mse(x, y, degree, rows) for degree in degrees] for rows in splits])
 bv.show(
-    attempts(degrees, by_split, true[0], "validation MSE, one split each", ylim=(0, 0.7)),
+    attempts(degrees, by_split, true[0], "validation MSE, one split each"),
     alt="Ten validation splits of one table give ten curves at very different heights, with "
     "their lowest points at different degrees.",
 )
 
 # %% [markdown]
-# The solid curve is the answer sheet: the true test MSE of each degree, fitted to all 50 rows. Each thin curve is one split's attempt to estimate it. The data never changed, yet those curves lie at very different heights and disagree about the best degree. Fifteen rows are too few to judge by. Holding out more would leave too few to fit to.
+# The solid curve is the true test MSE of each degree, fitted to all 50 rows. Each thin curve is one split's attempt to estimate it. The data never changed, yet those curves lie at very different heights and disagree about the best degree. The 15 rows are too few to judge by. Holding out more would leave too few to fit to.
 
 # %% [markdown] slide="In K-fold cross-validation, every row is held out once"
 # ## K-fold cross-validation
@@ -139,7 +142,7 @@ def make_folds(n, K):
 
 
 bv.show(
-    rounds(make_folds(20, 5)),
+    rounds(make_folds(20, 5)),  # a diagram, with few enough rows to count
     alt="Twenty rows and five rounds. Each round holds out four rows, and each row is held out in "
     "exactly one round.",
 )
@@ -151,7 +154,8 @@ bv.show(
 
 # %% tags=["show"]
 def cv_score(x, y, degree, folds):
-    return np.mean([held_out_mse(x, y, degree, one) for one in folds])
+    errors = [held_out_mse(x, y, degree, one) for one in folds]
+    return np.mean(errors, axis=0)
 
 
 splitter = KFold(10, shuffle=True, random_state=seed)
@@ -167,10 +171,10 @@ print(f"by hand {ours:.4f}, scikit-learn {theirs:.4f}")
 # To tune, find the CV score of each candidate on the same folds, and take the lowest. Then *refit that candidate to all the rows*: the $K$ fits were only for scoring. (scikit-learn's `GridSearchCV` does both steps.) Here are ten different shuffles of our table.
 
 # %%
-shuffles = [make_folds(len(y), 10) for _ in range(10)]
+shuffles = [make_folds(n_train, 10) for _ in range(10)]
 by_shuffle = np.array([[cv_score(x, y, degree, folds) for degree in degrees] for folds in shuffles])
 bv.show(
-    attempts(degrees, by_shuffle, true[0], "10-fold CV score, one shuffle each", ylim=(0, 0.7)),
+    attempts(degrees, by_shuffle, true[0], "10-fold CV score, one shuffle each"),
     alt="Ten shuffles of ten-fold cross-validation give curves that lie much closer together than "
     "the validation curves did.",
 )
@@ -195,13 +199,13 @@ bv.show(
 # %% tags=["show"]
 def loo_errors(x, y, degree):
     powers = np.vander(x, degree + 1)  # a column per power of x
-    S = powers @ np.linalg.pinv(powers)  # weights; h is its diagonal
+    S = powers @ np.linalg.solve(powers.T @ powers, powers.T)
     return ((y - S @ y) / (1 - S.diagonal())) ** 2
 
 
 shortcut = loo_errors(x, y, 5).mean()
-long_way = cv_score(x, y, 5, make_folds(len(y), len(y)))
-print(f"one fit {shortcut:.6f}, fifty fits {long_way:.6f}")
+long_way = cv_score(x, y, 5, make_folds(n_train, n_train))
+print(f"one fit {shortcut:.6f}, {n_train} fits {long_way:.6f}")
 
 # %% [markdown]
 # You can take the line that makes `S` on trust. It is the table of weights, with a row for each fitted value, so the leverages lie on its diagonal. `S @ y` multiplies each row by `y` and adds it up, which gives the fitted values.
@@ -223,15 +227,15 @@ bv.checkin("06-fewer-rows")
 
 # %% slide="Cross-validation is slightly pessimistic, and rather noisy"
 estimates = {
-    "training": [mse(fit(x, y, 5), x, y) for x, y in sets],
-    "validation": [held_out_mse(x, y, 5, np.arange(15)) for x, y in sets],
-    "5-fold": [cv_score(x, y, 5, make_folds(len(y), 5)) for x, y in sets],
-    "10-fold": [cv_score(x, y, 5, make_folds(len(y), 10)) for x, y in sets],
-    "leave-one-out": [loo_errors(x, y, 5).mean() for x, y in sets],
+    "training": mse(fit(all_x, all_y, 5), all_x, all_y),
+    "validation": held_out_mse(all_x, all_y, 5, np.arange(n_held_out)),
+    "5-fold": cv_score(all_x, all_y, 5, make_folds(n_train, 5)),
+    "10-fold": cv_score(all_x, all_y, 5, make_folds(n_train, 10)),
+    "leave-one-out": [loo_errors(x, y, 5).mean() for x, y in zip(all_x, all_y)],
     "true": true[:, degrees == 5].ravel(),
 }
 bv.show(
-    ranges(estimates, ylim=(0, 0.35), title="Average, and the middle 80% of training sets"),
+    ranges(estimates, title="Average, and the middle 80% of training sets"),
     alt="Training MSE is too low. One validation split varies the most. The three kinds of "
     "cross-validation average close to the true test MSE, and vary much more than it does.",
 )
@@ -239,13 +243,13 @@ bv.show(
 # %% [markdown]
 # Each marker is an average, and its stroke covers the middle 80% of the training sets. Training MSE is too low, as ever. The held-out estimates lean a little high, because their fits had fewer rows: 35 for validation, then 40 and 45. With 49, leave-one-out is about right. One validation split has the longest stroke. The three kinds of cross-validation differ little, which is why 5 or 10 folds is the usual choice: it saves time and loses almost nothing.
 #
-# Even so, their strokes are about three times as long as that of the true test MSE. Does a high CV score at least warn you that your own fit is a bad one?
+# Even so, their strokes are about 3 times as long as that of the true test MSE. Does a high CV score at least warn you that your own fit is a bad one?
 
 # %% slide="The CV score judges the method, and not your particular fit"
 correlation = np.corrcoef(estimates["true"], estimates["10-fold"])[0, 1]
 bv.show(
-    against_true(estimates["true"], estimates["10-fold"], (0.05, 0.35)).but(
-        ylabel="its 10-fold CV score", title=f"Correlation {correlation:.2f}"
+    against_true(estimates["true"], estimates["10-fold"]).but(
+        ylabel="its 10-fold CV score", title=f"Correlation {correlation:z.2f}"
     ),
     alt="The CV scores form an upright cloud that does not follow the diagonal. Their correlation "
     "with the true test MSE of the same fit is near zero.",
@@ -260,26 +264,32 @@ bv.show(
 # A bootstrap sample misses about 37% of the rows. Those rows are **out of bag** for that tree. So predict each row with only the trees that never saw it, and score those predictions. This **out-of-bag error** needs no extra fits.
 
 # %% tags=["skip"]
+def fit_tree(x, y):  # on one feature, a full-depth tree copies the y of the nearest x
+    order = np.argsort(x)
+    cuts = (x[order][:-1] + x[order][1:]) / 2  # halfway between neighbours
+    return lambda new_x: y[order][np.searchsorted(cuts, new_x)]
+
+# %% tags=["skip"]
 def bagging_errors(x, y, B=50):
     at_x, at_typical, unseen = [], [], []  # each gets a row per tree
     for rows in rng.integers(len(y), size=(B, len(y))):  # B bootstrap samples
-        tree = DecisionTreeRegressor().fit(x[rows, None], y[rows])
-        at_x.append(tree.predict(x[:, None]))
-        at_typical.append(tree.predict(typical_x[:, None]))
-        unseen.append(~np.isin(np.arange(len(y)), rows))  # True for the rows that this tree missed
+        tree = fit_tree(x[rows], y[rows])
+        at_x.append(tree(x))
+        at_typical.append(tree(typical_x))
+        unseen.append(np.bincount(rows, minlength=len(y)) == 0)  # True for the rows that it missed
     by_all_trees = np.mean(at_x, axis=0)
     by_unseen = np.mean(at_x, axis=0, where=unseen)
     miss = np.mean(at_typical, axis=0) - problem.truth(typical_x)
     return {
         "training": np.mean((y - by_all_trees) ** 2),
         "out of bag": np.mean((y - by_unseen) ** 2),
-        "true": np.mean(miss**2) + problem.noise_sd**2,
+        "true": np.mean(miss**2) + noise_sd**2,
     }
 
 # %%
-bagging = pd.DataFrame([bagging_errors(x, y) for x, y in sets[:40]])
+bagging = pd.DataFrame([bagging_errors(x, y) for x, y in zip(all_x[:40], all_y[:40])])
 bv.show(
-    ranges(dict(bagging), ylim=(0, 0.4), title="Bagged trees: average, and the middle 80%"),
+    ranges(dict(bagging), title="Bagged trees: average, and the middle 80%"),
     alt="For bagged trees, training MSE is a small fraction of the true test MSE, while out-of-bag "
     "error is close to it on average.",
 )
@@ -296,17 +306,19 @@ bv.show(
 # Now let cross-validation choose the degree on each training set. We use leave-one-out, since it is so cheap here.
 
 # %% tags=["skip"]
-# loo[i, j] holds the 50 squared held-out residuals of training set i, at degrees[j].
-loo = np.array([[loo_errors(x, y, degree) for degree in degrees] for x, y in sets])
+# loo[i, j] holds the squared held-out residuals of training set i, at degrees[j].
+loo = np.array([[loo_errors(x, y, degree) for degree in degrees] for x, y in zip(all_x, all_y)])
 
 # %%
 bv.checkin("06-winning-cv-score")
 
-# %% slide="The lowest CV score is too low" tags=["show"]
+# %% slide="The lowest CV score is too low"
 scores = loo.mean(axis=2)  # a row per repeat, a column per degree
 lowest = scores.argmin(axis=1)
-print(f"winner's CV score:      {scores[repeats, lowest].mean():.3f}")
-print(f"winner's true test MSE: {true[repeats, lowest].mean():.3f}")
+pd.DataFrame({
+    "CV score": [scores[:, degrees == 5].mean(), scores[repeats, lowest].mean()],
+    "true test MSE": [true[:, degrees == 5].mean(), true[repeats, lowest].mean()],
+}, index=["degree 5, fixed beforehand", "the winner"]).rename_axis(columns="average").round(3)
 
 # %% [markdown] tags=["step"]
 # Choose by cross-validation. Report from rows that took no part in the choice.
@@ -320,7 +332,7 @@ print(f"winner's true test MSE: {true[repeats, lowest].mean():.3f}")
 # Near its lowest point a CV curve is almost level, and luck picks the winner. A CV score is a mean of $K$ fold scores, so it has a rough standard error (SE): their standard deviation divided by $\sqrt{K}$. (For leave-one-out, $K = n$.) The **one-standard-error rule** takes the *simplest* candidate whose score is within one standard error of the lowest.
 
 # %%
-se = loo.std(axis=2, ddof=1) / np.sqrt(len(y))
+se = loo.std(axis=2, ddof=1) / np.sqrt(n_train)
 limit = (scores + se)[repeats, lowest]
 simplest = (scores <= limit[:, None]).argmax(axis=1)  # the first degree under the limit
 picks = {"lowest score": lowest, "one-SE rule": simplest}
@@ -329,19 +341,20 @@ picks = {"lowest score": lowest, "one-SE rule": simplest}
 shares = {}
 for name, pick in picks.items():
     label = f"{name}: true test MSE {true[repeats, pick].mean():.3f}"
-    shares[label] = np.bincount(pick, minlength=len(degrees)) / len(sets)
+    shares[label] = np.bincount(pick, minlength=len(degrees)) / n_sets
 
+top = 1.2 * plots.ceiling([*scores[0], limit[0]])
 title = f"Our table: lowest at {degrees[lowest[0]]}, rule takes {degrees[simplest[0]]}"
 curve = plots.curves(degrees, {("estimate", "CV score"): scores[0]}, xlabel="degree", ylabel="MSE")
 bv.show(
-    curve.add(plots.hline(limit[0], label="lowest + 1 SE")).but(ylim=(0, 0.6), title=title),
-    plots.bars(degrees, shares, xlabel="degree chosen", ylabel="share", title="All 800 training sets"),
+    curve.add(plots.hline(limit[0], label="lowest + 1 SE")).but(ylim=(0, top), title=title),
+    plots.bars(degrees, shares, xlabel="degree chosen", ylabel="share", title=f"All {n_sets} training sets"),
     alt="The rule takes the first degree whose score is under the line. Over many training sets "
     "it picks lower degrees, and seldom a high one.",
 )
 
 # %% [markdown]
-# On the left, the rule takes the first degree under the line. On the right, the lowest score picks degree 7 or more on about one training set in eight, and the rule seldom does. That has a price: its fits have a slightly *higher* true test MSE here, because it often stops at degree 2 or 3, with some bias left. Use the rule when you value a simple model, and not in the hope of a lower error.
+# On the left, the rule takes the first degree under the line. On the right, the lowest score picks degree 7 or more on about 12% of training sets. The rule seldom does. That has a price: its fits have a slightly *higher* true test MSE here, because it often stops at degree 2 or 3, with some bias left. Use the rule when you value a simple model, and not in the hope of a lower error.
 
 # %% [markdown] slide="A learning curve plots error against rows used"
 # ## Learning curves: will more data help?
@@ -349,22 +362,27 @@ bv.show(
 # Data costs money. To see what more of it might buy, pretend to have less: cross-validate with only some of the training rows in each round. A **learning curve** plots training MSE and the CV score against the number of rows used. Here are two, from one table of 100 rows.
 
 # %%
-X_100, y_100 = problem.sample(100, rng=rng)
-rows_used = [25, 35, 50, 65, 80]
+X_large, y_large = problem.sample(2 * n_train, rng=rng)
 four_shuffles = RepeatedKFold(n_splits=5, n_repeats=4, random_state=seed)  # steadier than one
-learning = {}
-for degree in [2, 10]:
-    _, on_training, held_out = learning_curve(
-        bv.Polynomial(degree), X_100, y_100, train_sizes=rows_used, cv=four_shuffles,
-        shuffle=True, random_state=seed, scoring="neg_mean_squared_error",
-    )
-    learning[degree] = {
-        ("train", "training MSE"): -on_training.mean(axis=1),
-        ("estimate", "CV score"): -held_out.mean(axis=1),
-    }
+
+
+def learning_errors(x, y, degree, n_rows):  # as scikit-learn's learning_curve finds them
+    errors = []
+    for kept, held_out in four_shuffles.split(x):
+        used = rng.permutation(kept)[:n_rows]
+        model = fit(x[used], y[used], degree)
+        errors.append([mse(model, x[used], y[used]), mse(model, x[held_out], y[held_out])])
+    return np.mean(errors, axis=0)
 
 # %%
-look = {"xlabel": "rows used", "ylabel": "MSE", "ylim": (0, 0.5)}
+rows_used = n_train * np.array([5, 7, 10, 13, 16]) // 10  # up to four fifths of the table
+learning = {}
+for degree in [2, 10]:
+    errors = np.array([learning_errors(X_large[:, 0], y_large, degree, n) for n in rows_used])
+    learning[degree] = {("train", "training MSE"): errors[:, 0], ("estimate", "CV score"): errors[:, 1]}
+
+top = 2.5 * max(pair["estimate", "CV score"][-1] for pair in learning.values())  # wild fits run off
+look = {"xlabel": "rows used", "ylabel": "MSE", "ylim": (0, top)}
 bv.show(
     *[plots.curves(rows_used, learning[d], title=f"Degree {d}", **look) for d in learning],
     alt="For degree 2 the two curves are close together, and nearly level. For degree 10 they "
@@ -380,7 +398,7 @@ bv.checkin("06-learning-curve")
 # %% slide="More data closes the gap, and leaves a polynomial's bias"
 gains = {}
 for degree in [2, 10]:
-    for n in [80, 800]:
+    for n in [rows_used[-1], 10 * rows_used[-1]]:
         sized = problem.replace(n_train=n)
         gains[degree, n] = bv.decompose(bv.Polynomial(degree), sized, n_repeats=300, rng=seed)
 
