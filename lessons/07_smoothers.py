@@ -3,9 +3,10 @@
 #
 # Nearest neighbours, splines, forests and boosting can all follow a curve without being told its shape. Such methods are called **smoothers**. Which is best, and does the answer depend on where the data lies?
 #
-# By the end you will be able to explain and tune all four, run a fair simulation study, and say how far its ranking can be trusted. Allow about 80 minutes. Running every cell takes about half a minute.
+# By the end you will be able to explain and tune all four, run a fair simulation study, and say how far its ranking can be trusted. Allow about 80 minutes.
 
 # %% tags=["skip"]
+import warnings
 from itertools import product
 
 import numpy as np
@@ -17,23 +18,34 @@ import bvlab as bv
 from bvlab import plots
 
 seed = 0  # change it, and everything below is drawn afresh
+noise_sd = 0.2  # σ, the standard deviation of the noise
+n_train = 101  # points in a training set; the largest k needs about 30 or more
 rng = np.random.default_rng(seed)
 
 # %% [markdown] slide="One truth, and two ways to place 101 points"
 # ## The plan
 #
-# The truth is the *Mexican hat*, $f(x) = (1 - x^2)\,e^{-x^2/2}$, on $[-2\pi, 2\pi]$, with $\sigma = 0.2$. It bends sharply in the **centre**, $|x| \le 2$, and soon flattens in the **tails** beyond.
+# The truth is the *Mexican hat*, $f(x) = (1 - x^2)\,e^{-x^2/2}$, on $[-2\pi, 2\pi]$, with $\sigma = 0.20$. It bends sharply in the **centre**, $|x| \le 2$, and soon flattens in the **tails** beyond.
 #
 # A training set has 101 points, in one of two designs. The *equidistant* design is fixed, with evenly spaced $x$. The *clustered* design is random: 70% of its points are drawn from a standard normal, and the rest from the whole range.
 
 # %%
+def hat(x):
+    return (1 - x**2) * np.exp(-(x**2) / 2)
+
+
+grid = np.linspace(-2 * np.pi, 2 * np.pi, n_train)
+near_zero = bv.problems.mexican_hat(clustered=True).inputs  # draws the clustered x
 designs = {
-    "equidistant": bv.problems.mexican_hat(),
-    "clustered": bv.problems.mexican_hat(clustered=True),
+    "equidistant": bv.Problem(hat, grid, noise_sd),
+    "clustered": bv.Problem(hat, near_zero, noise_sd, n_train=n_train),
 }
+
+# %%
 data = {design: designs[design].sample(rng=rng) for design in designs}  # one (X, y) each
+whole_range = plots.limits([grid], margin=0.01)
 bv.show(
-    *[plots.fit(train=data[d], problem=designs[d], title=d, xlim=(-6.4, 6.4)) for d in designs],
+    *[plots.fit(train=data[d], problem=designs[d], title=d, xlim=whole_range) for d in designs],
     share_y=True,
     alt="The Mexican hat has a peak at zero, a trough on each side, and flat tails. The clustered "
     "design crowds the peak and leaves gaps in the tails.",
@@ -42,19 +54,23 @@ bv.show(
 # %% [markdown]
 # We will tune each method on the two training sets above, one for each design. Then we will freeze its settings, refit it to 1,000 new training sets, and take its error apart.
 #
-# `bv.cv_sweep` is lesson 6's five-fold cross-validation, made fast. It returns a table with a row per fold and a column per setting. The helpers below keep each method's CV scores, and look up its best setting.
+# `bv.cv_sweep` is lesson 6's five-fold cross-validation, made fast. It returns a table with a row per fold and a column per setting.
 
 # %% tags=["skip"]
-methods, scores = {}, {}
+methods, scores = {}, {}  # each method's settings, and their CV scores on each design
+
+
+def cv_scores(make_model, values, design):
+    with warnings.catch_warnings():  # sorted rows can look like a time series; ours are independent
+        warnings.filterwarnings("ignore", "Neighbouring rows")
+        return bv.cv_sweep(make_model, values, *data[design], rng=seed).mean()
 
 
 def tune(name, make_model, values):
     methods[name] = make_model, values
-    scores[name] = {}
-    for design, (X, y) in data.items():
-        scores[name][design] = bv.cv_sweep(make_model, values, X, y, rng=seed).mean()
+    scores[name] = {design: cv_scores(make_model, values, design) for design in designs}
 
-
+# %% tags=["skip"]
 def best(name, design):  # the setting with the lowest CV score
     return scores[name][design].idxmin()
 
@@ -62,6 +78,11 @@ def best(name, design):  # the setting with the lowest CV score
 def tuned(name, design):  # a new model with that setting
     make_model, _ = methods[name]
     return make_model(best(name, design))
+
+# %% tags=["skip"]
+def cv_curves(values, series, xlabel, **look):  # a picture of CV scores
+    top = 1.15 * plots.ceiling(list(series.values()))
+    return plots.curves(values, series, xlabel=xlabel, ylabel="CV score", ylim=(0, top), **look)
 
 
 def tuned_fit(name, label):  # a picture of the chosen model, on the equidistant design
@@ -92,16 +113,15 @@ def knn(k):
 
 
 tune("kNN", knn, [1, 3, 5, 7, 9, 11, 15, 21])
-cv_axes = {"ylabel": "CV score", "ylim": (0, 0.13)}
 bv.show(
-    plots.curves(methods["kNN"][1], scores["kNN"], xlabel="k", **cv_axes),
+    cv_curves(methods["kNN"][1], scores["kNN"], "k"),
     tuned_fit("kNN", "k"),
     alt="The CV score is high for one neighbour and for many, and lowest for a handful. The "
     "chosen fit follows the hat in small steps.",
 )
 
 # %% [markdown]
-# The left panel has a CV curve for each design. The right one shows the winner on the equidistant design, as it will for the other methods. A handful of neighbours is best. The fit is ragged, since it jumps whenever one point leaves the neighbourhood and another enters. Most of a CV score here is the noise, $\sigma^2 = 0.04$, which is why the valley is shallow.
+# The left panel has a CV curve for each design. The right one shows the winner on the equidistant design. A handful of neighbours is best. The fit is ragged, since it jumps whenever one point leaves the neighbourhood and another enters. Most of a CV score here is the noise, $\sigma^2 = 0.04$, which is why the valley is shallow.
 
 # %% [markdown] slide="A smoothing spline pays a penalty for bending"
 # ## Smoothing splines
@@ -124,7 +144,7 @@ def spline(lam):
 
 tune("spline", spline, [0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3])
 bv.show(
-    plots.curves(methods["spline"][1], scores["spline"], xlabel="λ (log scale)", xlog=True, **cv_axes),
+    cv_curves(methods["spline"][1], scores["spline"], "λ (log scale)", xlog=True),
     tuned_fit("spline", "λ"),
     alt="On the equidistant design the CV score has a shallow valley at a moderate penalty. "
     "The chosen spline follows the hat smoothly, and ripples in the flat tails.",
@@ -147,7 +167,7 @@ leaves = [1, 2, 3, 5, 8, 12]
 tune("forest", forest, leaves)
 
 tree_counts = [1, 2, 5, 10, 20, 50, 100, 200]
-by_trees = bv.cv_sweep(lambda trees: forest(3, trees), tree_counts, X, y, rng=seed).mean()
+by_trees = cv_scores(lambda trees: forest(3, trees), tree_counts, "equidistant")
 
 out_of_bag = []
 for leaf in leaves:
@@ -156,11 +176,10 @@ for leaf in leaves:
 
 # %%
 by_leaf = {**scores["forest"], ("d", "out of bag, equidistant"): out_of_bag}
-look = {"xlabel": "trees (log scale)", "xlog": True, **cv_axes}
 bv.show(
-    plots.curves(tree_counts, {"equidistant": by_trees}, title="Leaf size 3", **look),
-    plots.curves(leaves, by_leaf, xlabel="leaf size", title="50 trees", **cv_axes),
-    tuned_fit("forest", "leaf size"),
+    cv_curves(tree_counts, {"equidistant": by_trees}, "trees (log scale)", xlog=True, title="Leaf size 3"),
+    cv_curves(leaves, by_leaf, "leaf size", title="50 trees"),
+    share_y=True,
     alt="The CV score levels off by 50 trees. Small leaves have the best CV score, and out-of-bag "
     "error has a valley too.",
 )
@@ -179,7 +198,7 @@ def boosting(setting):
     return GradientBoostingRegressor(n_estimators=stages, learning_rate=rate, max_depth=depth)
 
 
-stages, rates, depths = [3, 5, 7, 10, 15, 20, 30, 50, 100, 150], [0.1, 0.3], [2, 4]
+stages, rates, depths = [3, 5, 7, 10, 15, 20, 30, 50, 100], [0.1, 0.3], [2, 4]
 tune("boosting", boosting, list(product(stages, rates, depths)))  # every combination
 
 # %%
@@ -188,14 +207,23 @@ paths = {}
 for rate, depth in product(rates, depths):
     paths[f"rate {rate}, depth {depth}"] = [on_grid[n, rate, depth] for n in stages]
 bv.show(
-    plots.curves(stages, paths, xlabel="stages (log scale)", xlog=True, title="equidistant", **cv_axes),
-    tuned_fit("boosting", "stages, rate, depth"),
-    alt="Boosting with deeper trees or a higher rate reaches its lowest CV score in fewer stages. "
-    "The chosen fit is a staircase with long flat steps in the tails.",
+    cv_curves(stages, paths, "stages (log scale)", xlog=True, title="equidistant"),
+    alt="Boosting with deeper trees or a higher rate reaches its lowest CV score in fewer stages.",
 )
 
 # %% [markdown]
 # A higher rate or a deeper tree gets to its lowest score in fewer stages, and overfits sooner. Several combinations score nearly alike, so luck has a hand in which one wins. Keep that in mind.
+
+# %% slide="Both tree methods build the hat out of steps"
+bv.show(
+    tuned_fit("forest", "forest: leaf size"),
+    tuned_fit("boosting", "boosting: stages, rate, depth"),
+    alt="The tuned forest and the tuned boosting both follow the hat in steps. "
+    "Boosting's fit is a staircase with long flat steps in the tails.",
+)
+
+# %% [markdown]
+# The forest takes small steps everywhere. Boosting spends its splits on the hat, and crosses the tails in long, flat steps.
 
 # %% [markdown] slide="The study: four methods, two designs, 1,000 training sets"
 # ## A thousand training sets
@@ -203,7 +231,6 @@ bv.show(
 # Every method gets the same training sets, so that none is luckier than another. We test at the 101 equidistant $x$ in both designs, so that the designs can be compared point by point.
 
 # %% tags=["show"]
-grid = designs["equidistant"].inputs
 study = {}
 for design, problem in designs.items():
     models = {name: tuned(name, design) for name in methods}
@@ -217,10 +244,10 @@ for design, problem in designs.items():
 # %%
 frozen = pd.DataFrame({d: [str(best(name, d)) for name in methods] for d in designs})
 frozen.index = ["kNN: k", "spline: λ", "forest: leaf size", "boosting: stages, rate, depth"]
-frozen
+frozen.rename_axis(columns="chosen setting")
 
 # %% tags=["skip"]
-def over_x(formula, ylabel, ylim):  # a panel per design, a curve per method
+def over_x(formula, ylabel, ylim=None):  # a panel per design, a curve per method
     panels = []
     for design in designs:
         # pointwise is a table with a row per x, and eval works out a formula in its columns.
@@ -235,10 +262,11 @@ bv.checkin("07-bias-at-the-peak")
 # Eight figures follow: the average fit, the bias, the variance and the MSE against $f$, each for both designs.
 
 # %%
-truth = designs["equidistant"].truth(grid)
-panels = over_x("mean_prediction", "average fit", (-0.6, 1.1))
+truth = hat(grid)
+panels = over_x("mean_prediction", "average fit")
 bv.show(
     *[panel.add(plots.line(grid, truth, "truth")) for panel in panels],
+    share_y=True,
     alt="In both designs, the average fits of all four methods lie close to the true curve.",
 )
 
@@ -247,7 +275,8 @@ bv.show(
 
 # %% slide="Smoothing trims the peak and fills the troughs"
 bv.show(
-    *[panel.add(plots.hline(0)) for panel in over_x("bias", "bias", (-0.2, 0.2))],
+    *[panel.add(plots.hline(0)) for panel in over_x("bias", "bias")],
+    share_y=True,
     alt="On the equidistant design, bias is negative at the peak, positive in the troughs and "
     "near zero in the far tails. On the clustered design, kNN is also too low beyond the troughs.",
 )
@@ -261,8 +290,11 @@ bv.show(
 bv.checkin("07-sparse-neighbours")
 
 # %% slide="Each method has its variance in different places"
+# One scale for this figure and the next. The spline's wild ends may run off the top.
+heights = [result.pointwise.eval("bias2 + variance") for d in designs for result in study[d].results]
+top = 1.5 * np.quantile(heights, 0.97)
 bv.show(
-    *over_x("variance", "variance", (0, 0.05)),
+    *over_x("variance", "variance", (0, top)),
     alt="kNN's variance is level on the equidistant design. The tree methods peak on the steep "
     "flanks. In the clustered design the spline's variance soars at both ends.",
 )
@@ -276,7 +308,7 @@ bv.show(
 
 # %% slide="The error against f adds the two"
 bv.show(
-    *over_x("bias2 + variance", "MSE against f", (0, 0.05)),
+    *over_x("bias2 + variance", "MSE against f", (0, top)),
     alt="MSE against f is the variance with extra humps where there is bias. No method has the "
     "lowest curve everywhere.",
 )
@@ -291,9 +323,9 @@ ladders = {
     "kNN": (knn, [21, 15, 11, 7, 5, 3, 1]),
     "spline": (spline, [3, 1, 0.3, 0.1, 0.03, 0.01, 0.001]),
     "forest": (forest, [16, 12, 8, 5, 3, 2, 1]),
-    "boosting": (lambda stages: boosting((stages, 0.1, 2)), [5, 10, 20, 30, 50, 100, 300]),
+    "boosting": (lambda stages: boosting((stages, 0.1, 2)), [5, 10, 20, 30, 50, 100, 200]),
 }
-bv.explorers.smoothers(ladders, designs, rng=seed)
+bv.explorers.smoothers(ladders, designs, n_repeats=100, rng=seed)
 
 # %% [markdown]
 # None can. A heavy penalty calms the ends, but cuts the top off the hat.
@@ -318,19 +350,19 @@ bv.explorers.smoothers(ladders, designs, rng=seed)
 # For kNN, a row holds $k$ weights of $1/k$, which gives $\sigma^2/k$ again. Trees have no such matrix, because their splits depend on $y$. Here are both formulas for the equidistant design. `bv.exact(model, problem)` does the same in one line.
 
 # %%
-noise_sd, exact = designs["equidistant"].noise_sd, {}
+exact = {}
 for name in ["kNN", "spline"]:
     S = bv.smoother_matrix(tuned(name, "equidistant"), grid)  # the test x are the training x
     exact[name] = {"bias": S @ truth - truth, "variance": noise_sd**2 * np.sum(S**2, axis=1)}
 
 # %%
-panels = {}
+panels, some = {}, slice(0, None, max(1, n_train // 25))  # about 25 dots a curve
 for term in ["bias", "variance"]:
     curves = {f"{name}, exact": exact[name][term] for name in exact}
     panel = plots.curves(grid, curves, xlabel="x", ylabel=term)
     for name, role in [("kNN", "a"), ("spline", "b")]:  # a role sets the colour
         simulated = study["equidistant"][name].pointwise[term]
-        panel = panel.add(plots.dots(grid[::4], simulated[::4], role, f"{name}, simulated", size=0.9))
+        panel = panel.add(plots.dots(grid[some], simulated[some], role, f"{name}, simulated", size=0.9))
     panels[term] = panel
 bv.show(
     panels["bias"],
@@ -339,7 +371,7 @@ bv.show(
 )
 
 # %% [markdown]
-# The dots follow the curves. What is left between them is the simulation's own noise: with 1,000 training sets, a variance at one point is uncertain by 4 or 5%.
+# The dots follow the curves. What is left between them is the simulation's own noise: with 1,000 training sets, a variance at one point is uncertain by about 4.5%.
 
 # %% [markdown] slide="A ranking needs a region, and error bars"
 # ## A ranking
@@ -377,13 +409,13 @@ bv.checkin("07-error-bars")
 #
 # Our study froze settings that were chosen on one training set. Somebody with another training set would have tuned on theirs, and the error bars know nothing of that.
 #
-# The method that people really use is "cross-validate, choose, refit", so a fair study repeats all of it on every training set. `bv.retune` does so. It needs many more fits, so we use 200 training sets.
+# The method that people really use is "cross-validate, choose, refit", so a fair study repeats all of it on every training set. `bv.retune` does so. It needs many more fits, so we use 100 training sets.
 
 # %%
 retuned = {design: {} for design in designs}
 for design, problem in designs.items():
     for name, (make_model, values) in methods.items():
-        retuned[design][name] = bv.retune(make_model, values, problem, at=grid, n_repeats=200, rng=seed)
+        retuned[design][name] = bv.retune(make_model, values, problem, at=grid, n_repeats=100, rng=seed)
 
 # %%
 ks = retuned["equidistant"]["kNN"].chosen.value_counts(normalize=True).sort_index()
@@ -400,7 +432,7 @@ bv.show(
 )
 
 # %% [markdown]
-# Both panels are for the equidistant design. Even the favourite $k$ is chosen at most about half of the time. The right panel shows the cost. The best fixed setting can only be found by knowing $f$, and having to choose from the data adds anything from a few per cent to about a third to the error. The choice follows the noise, like any other part of a fit. Here is the ranking again, now with that included.
+# Both panels are for the equidistant design. Even the favourite $k$ is chosen only about half of the time, or less. The right panel shows the cost. The best fixed setting can only be found by knowing $f$, and having to choose from the data adds anything from a few per cent to about a third to the error. The choice follows the noise, like any other part of a fit. Here is the ranking again, now with that included.
 
 # %% slide="The spline wins in the centre, and loses in the sparse tails"
 honest = {}
