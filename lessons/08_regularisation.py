@@ -7,6 +7,7 @@
 
 # %% tags=["skip"]
 import numpy as np
+import pandas as pd
 from sklearn.linear_model import Lasso, LinearRegression, Ridge, RidgeCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -16,12 +17,14 @@ from bvlab import plots
 from bvlab.plots import coefficients
 
 seed = 0  # change it, and everything below is drawn afresh
+noise_sd = 1  # the standard deviation of the noise
+n_train = 50  # rows in each training set; least squares needs more than its 31 coefficients
 rng = np.random.default_rng(seed)
 
 # %% [markdown] slide="Predict: can anything beat the sample mean?"
 # ## Shrinking a mean
 #
-# Start with the smallest problem there is. A fertiliser raises a crop's yield by an unknown amount $\mu$ ("mu"), which is really 1. You measure the gain in 8 fields, with noise of standard deviation 2. The mean $\bar y$ of the 8 readings has no bias, and its variance is $v = 2^2 / 8 = 0.5$.
+# Start with the smallest problem there is. A fertiliser raises a crop's yield by an unknown amount $\mu$ ("mu"), which is really 1. You measure the gain in $n = 8$ fields. The noise has standard deviation $\sigma = 2.0$. The mean reading has no bias, and its variance is $v = \sigma^2 / n = 0.5$.
 #
 # A cautious colleague always reports two thirds of the mean. Pulling an estimate towards zero like this is called **shrinking** it.
 
@@ -29,13 +32,13 @@ rng = np.random.default_rng(seed)
 bv.checkin("08-shrunken-mean")
 
 # %% slide="The shrunken mean is off centre, and closer"
-mu, v = 1, 2**2 / 8
-means = rng.normal(mu, 2, size=(20_000, 8)).mean(axis=1)  # a mean for each repeat
+mu, n_fields, field_sd = 1, n_train // 6, 2 * noise_sd
+means = rng.normal(mu, field_sd, size=(20_000, n_fields)).mean(axis=1)  # a mean for each repeat
 
-panels = []
+panels, xlim = [], plots.limits([means], tame=True)
 for name, estimates in {"The mean": means, "Two thirds of it": 2 / 3 * means}.items():
     title = f"{name}: MSE {np.mean((estimates - mu) ** 2):.2f}"
-    panel = plots.histogram({("fit", ""): estimates}, xlabel="estimate", title=title, xlim=(-1.5, 3.5))
+    panel = plots.histogram({("fit", ""): estimates}, xlabel="estimate", title=title, xlim=xlim)
     average = plots.vline(estimates.mean(), "mean", "average estimate")
     panels.append(panel.add(plots.vline(mu, "truth", "truth μ"), average))
 bv.show(
@@ -46,9 +49,9 @@ bv.show(
 )
 
 # %% [markdown] slide="A multiplier c trades variance for bias²"
-# The colleague's estimates are too low on average, but fewer of them are far out. Their MSE against the truth is a third smaller.
+# The colleague's estimates are too low on average, but fewer of them are far out. Their MSE against the truth is 33% smaller.
 #
-# You may have found the reason in the last exercise of lesson 4.
+# You may have found the reason in lesson 4's exercise "Biased on purpose".
 
 # %% [markdown] tags=["show"]
 # Multiply the mean by a number $c$. Its average goes from $\mu$ to $c\mu$, and its variance from $v$ to $c^2 v$.
@@ -65,19 +68,20 @@ bv.show(
 # With $\mu = 1$ and $v = 0.5$, that is the colleague's two thirds. Here is the whole curve, for this truth and for a larger one.
 
 # %%
+v = field_sd**2 / n_fields
 c = np.linspace(0, 1, 301)
-panels = []
+panels, best_c, ylim = [], [], (0, 1.3 * max(mu**2, v))
 for size in [mu, 3 * mu]:
     bias2, variance = (1 - c) ** 2 * size**2, c**2 * v
     terms = {"bias2": bias2, "variance": variance, ("reducible", "their sum"): bias2 + variance}
-    best = c[np.argmin(bias2 + variance)]
-    title = f"μ = {size}: best c = {best:.2f}"
-    panel = plots.curves(c, terms, xlabel="multiplier c", ylabel="squared error", title=title, ylim=(0, 1.3))
-    panels.append(panel.add(plots.vline(best)))
+    best_c.append(c[np.argmin(bias2 + variance)])
+    title = f"μ = {size:g}: best c = {best_c[-1]:.2f}"
+    panel = plots.curves(c, terms, xlabel="multiplier c", ylabel="squared error", title=title, ylim=ylim)
+    panels.append(panel.add(plots.vline(best_c[-1])))
 bv.show(
     *panels,
     alt="Moving left from c = 1, variance falls at once while bias² starts flat. "
-    "The best c is two thirds for a small truth, and near 1 for a large one.",
+    f"The best c is {best_c[0]:.2f} for the small truth, and {best_c[1]:.2f} for the large one.",
 )
 
 # %% [markdown]
@@ -85,25 +89,26 @@ bv.show(
 #
 # How much depends on $\mu$, which is the very thing we do not know. In the right panel, the colleague's two thirds would more than double the error. Shrinking is a bet that the truth is small compared with the noise. Any change to a fitting method that holds the fit back in such a way, to lower its variance, is called **regularisation**.
 
-# %% [markdown] slide="Thirty coefficients must be learned from fifty rows"
+# %% [markdown] slide="We must learn 30 coefficients from 50 rows"
 # ## Ridge regression
 #
 # The bet pays best when there are many things to estimate from little data. Here is a truth with $p = 30$ features, each with a small coefficient $\beta_j$ ("beta"):
 
 # %% [markdown] tags=["show"]
-# $$f(x) = \beta_1 x_1 + \beta_2 x_2 + \dots + \beta_{30} x_{30}$$
+# $$f(x) = \beta_1 x_1 + \beta_2 x_2 + \dots + \beta_p x_p$$
 
 # %% [markdown]
 # In NumPy, `X @ beta` works out this sum for every row of the table `X`. We draw 50 rows once and keep them, so the design is fixed. We test on 500 other rows.
 
 # %% tags=["show"]
-n, p = 50, 30
-X, X_test = rng.normal(size=(n, p)), rng.normal(size=(500, p))
+p = 30
+X = rng.normal(size=(n_train, p))
+X_test = rng.normal(size=(500, p))
 beta = np.linspace(-0.4, 0.4, p)
-problem = bv.Problem(lambda X: X @ beta, X, noise_sd=1)
+problem = bv.Problem(lambda X: X @ beta, X, noise_sd=noise_sd)
 
 # %% [markdown] slide="Ridge charges for large coefficients"
-# Least squares has the right form here, so it has no bias. But it has fewer than two rows for each coefficient. To hold it back, we add a penalty, as we did for the spline in lesson 7. **Ridge regression** chooses the coefficients by this rule:
+# Least squares has the right form here, so it has no bias. But it has only 1.7 rows for each coefficient. To hold it back, we add a penalty, as we did for the spline in lesson 7. **Ridge regression** chooses the coefficients by this rule:
 
 # %% [markdown] tags=["show"]
 # $$\text{minimise} \quad \text{RSS} + \lambda \sum_{j=1}^{p} \beta_j^2$$
@@ -122,14 +127,18 @@ problem = bv.Problem(lambda X: X @ beta, X, noise_sd=1)
 # %% [markdown] slide="The penalty calms the coefficients, and pulls them towards zero"
 # It is our multiplier $c$ again. Notice that more data makes $\sum x_i^2$ larger, so the same $\lambda$ shrinks less. Ridge's bias depends on the sample size.
 #
-# Now fit all thirty features, to 200 training sets. Scikit-learn's name for $\lambda$ is `alpha`. Given a table `Y` in place of one `y`, it makes a separate fit to each column, which saves us a loop.
+# Now fit all 30 features, to 200 training sets. Scikit-learn's name for $\lambda$ is `alpha`. Given a table `Y` in place of one `y`, it makes a separate fit to each column, which saves us a loop.
 
 # %%
 Y = np.column_stack([problem.sample(rng=rng)[1] for _ in range(200)])  # a column per training set
-estimated = {lam: Ridge(alpha=lam).fit(X, Y).coef_ for lam in [0, 20, 500]}  # a row per fit
+penalised = {0: LinearRegression(), 20: Ridge(alpha=20), 500: Ridge(alpha=500)}
+estimated = {lam: model.fit(X, Y).coef_ for lam, model in penalised.items()}  # a row per fit
+
+panels, ylim = [], plots.limits(estimated.values(), tame=True, margin=0.15)
+for lam, b in estimated.items():
+    panels.append(coefficients.scatter(b[:15], b.mean(axis=0), beta, title=f"λ = {lam}", ylim=ylim))
 bv.show(
-    *[coefficients.scatter(b[:15], b.mean(axis=0), beta, title=f"λ = {lam}") for lam, b in estimated.items()],
-    share_y=True,
+    *panels,
     alt="With no penalty the coefficients scatter widely around the truth. "
     "At λ = 20 they scatter less and lean towards zero. At λ = 500 all are nearly zero.",
 )
@@ -147,19 +156,21 @@ bv.checkin("08-training-error")
 # Ridge is a linear smoother: each prediction is a weighted sum of the training $y$. So, as in lesson 7, its bias and variance have exact formulas. `bv.exact_sweep` applies them at each $\lambda$, with no simulation.
 
 # %%
-lams = np.geomspace(0.05, 5000, 31)
+lams = np.geomspace(0.05, 5000, 21)
 along = bv.exact_sweep(Ridge, lams, problem, at=X_test, name="λ (log scale)")
-least_squares, best_ridge = bv.exact(LinearRegression(), problem, at=X_test), along[along.best]
 shown = ["bias2", "variance", "noise", "test_mse", "train_mse"]
 bv.show(
-    plots.tradeoff(along, shown).add(plots.vline(along.best, label="best λ")),
+    plots.tradeoff(along, shown, title=f"The best λ is {along.best:.3g}").add(plots.vline(along.best)),
     alt="As λ grows, variance falls and bias² rises, so test MSE dips in between. Training MSE only rises.",
 )
 
 # %% tags=["skip"]
-for name, r in {"least squares": least_squares, f"ridge, λ = {along.best:.0f}": best_ridge}.items():
-    parts = f"bias² {r.bias2:.2f} + variance {r.variance:.2f} + noise {r.noise:.2f}"
-    print(f"{name:14} {parts} = {r.test_mse:.2f}")
+least_squares, best_ridge = bv.exact(LinearRegression(), problem, at=X_test), along[along.best]
+pd.DataFrame(
+    [[r.bias2, r.variance, r.noise, r.test_mse] for r in (least_squares, best_ridge)],
+    index=["least squares", "ridge, best λ"],
+    columns=["bias²", "variance", "noise", "test MSE"],
+).round(2)
 
 # %% [markdown]
 # This is lesson 4's trade-off in a mirror, with the flexible fits on the *left*. The left edge is almost least squares: no bias, and much variance. As $\lambda$ grows, the variance falls well before bias² wakes up. At the best $\lambda$, most of the variance has gone, at a smaller cost in bias². At the right edge, the model predicts about the mean of $y$ for every row. Training MSE only ever rises, so it cannot choose $\lambda$. (It can end above test MSE, because our 50 fixed rows need not be as easy as the 500 test rows.)
@@ -187,14 +198,14 @@ df = np.array([bv.smoother_matrix(Ridge(lam), X).diagonal().sum() for lam in lam
 table = along.table
 errors = {"bias2": table.bias2, "variance": table.variance, ("test", "test MSE"): table.test_mse}
 bv.show(
-    plots.curves(lams, {("a", ""): df}, xlabel="λ (log scale)", ylabel="df", xlog=True, ylim=(0, 33)),
-    plots.curves(df, errors, xlabel="df", ylabel="squared error"),
-    alt="Degrees of freedom slide from 31 to 1 as λ grows. "
+    plots.from_zero(plots.curves(lams, {("a", ""): df}, xlabel="λ (log scale)", ylabel="df", xlog=True)),
+    plots.curves(df, errors, xlabel="df", ylabel="squared error", ylim=(0, plots.ceiling(table.test_mse))),
+    alt=f"Degrees of freedom slide from {df[0]:.0f} to {df[-1]:.0f} as λ grows. "
     "Against them, bias² falls, variance rises, and test MSE is the familiar U.",
 )
 
 # %% [markdown]
-# For least squares, df is exactly the number of coefficients. The penalty turns that count into a dial, which runs from 31 down towards 1, the intercept. Plotted against df, the trade-off faces the usual way again. The best fit uses its 31 coefficients about as freely as least squares would use 20.
+# For least squares, df is exactly the number of coefficients. The penalty turns that count into a dial, which runs from 31 down towards 1, the intercept. Plotted against df, the trade-off faces the usual way again. The best fit is about as flexible as least squares with 20 coefficients.
 #
 # The same ruler measures any linear smoother. kNN gives a point's own $y$ the weight $1/k$, so it has $n/k$ degrees of freedom. And `bv.SmoothingSpline(df=8)` asks for a spline as flexible as a polynomial with eight coefficients.
 
@@ -209,7 +220,7 @@ rivals = {
     "ridge, λ by CV": RidgeCV(lams),
     "ridge, best λ": Ridge(along.best),
 }
-tuned = bv.compare(rivals, problem, at=X_test, n_repeats=200, rng=seed, n_jobs=1)
+tuned = bv.compare(rivals, problem, at=X_test, n_repeats=100, rng=seed, n_jobs=1)
 bv.show(
     plots.tradeoff(tuned, xlabel=""),
     alt="Ridge with λ chosen by cross-validation has a much lower test MSE than least squares, "
@@ -239,7 +250,7 @@ for name, model in models.items():
     in_metres = model.fit(X, y).predict(X)
     in_km = model.fit(X_km, y).predict(X_km)
     moved[name] = np.abs(in_km - in_metres).max()
-    print(f"{name:19} largest change in a prediction: {moved[name]:.3f}")
+pd.DataFrame({"largest change in a prediction": moved}).round(3)
 
 # %% [markdown] tags=["show"]
 # To **standardise** a feature, subtract its mean and divide by its standard deviation.
@@ -257,17 +268,18 @@ for name, model in models.items():
 # Think of two thermometers on one wall. Their readings $x_1$ and $x_2$ differ only slightly, and the truth is $x_1 + x_2$. Each dot below is the pair of coefficients from one training set.
 
 # %%
-temperature, offset = rng.normal(size=n), 0.05 * rng.normal(size=n)
+temperature, offset = rng.normal(size=n_train), 0.05 * rng.normal(size=n_train)
 X_twins = np.column_stack([temperature + offset, temperature - offset])
-twins = bv.Problem(lambda X: X[:, 0] + X[:, 1], X_twins, noise_sd=1)
+true_split = np.array([1, 1])
+twins = bv.Problem(lambda X: X @ true_split, X_twins, noise_sd=noise_sd)
 Y_twins = np.column_stack([twins.sample(rng=rng)[1] for _ in range(200)])
 
 pair = {"least squares": LinearRegression(), "ridge, λ = 2": Ridge(2)}
 splits = {name: model.fit(X_twins, Y_twins).coef_ for name, model in pair.items()}
 bv.show(
-    *[coefficients.pairs(b, (1, 1), title=name, xlim=(-4, 6), ylim=(-4, 6)) for name, b in splits.items()],
-    alt="Least-squares coefficients spread along a long thin line on which their sum is 2. "
-    "Ridge's form a small cluster at the truth, 1 and 1.",
+    coefficients.pairs(splits, true_split),
+    alt=f"Least-squares coefficients spread along a long thin line on which their sum is {true_split.sum():g}. "
+    "Ridge's form a small cluster at the truth.",
 )
 
 # %% [markdown]
@@ -277,13 +289,11 @@ bv.show(
 bv.checkin("08-wild-coefficients")
 
 # %% slide="Collinearity hurts where the features stop agreeing"
+days = {"both read 1": [1, 1], "they read 1 and −1": [1, -1]}
 spread = {}
-print("variance when   both read 1   they read 1 and −1")
-for name, model in pair.items():
-    agree = bv.exact(model, twins, at=[[1, 1]]).variance
-    disagree = bv.exact(model, twins, at=[[1, -1]]).variance
-    spread[name] = agree, disagree
-    print(f"{name:13} {agree:13.3f} {disagree:20.3f}")
+for day, readings in days.items():
+    spread[day] = {name: bv.exact(model, twins, at=[readings]).variance for name, model in pair.items()}
+pd.DataFrame(spread).rename_axis(columns="variance of the prediction when").round(3)
 
 # %% [markdown] tags=["show"]
 # Where the thermometers agree, the errors in the two coefficients cancel. Where they disagree, the errors add up.
@@ -301,38 +311,47 @@ for name, model in pair.items():
 # %% [markdown] tags=["show"]
 # $$\text{minimise} \quad \text{RSS} + \lambda \sum_{j=1}^{p} |\beta_j|$$
 
-# %% [markdown] tags=["step"]
-# Moving a coefficient from 0 to 0.01 costs ridge only $0.0001\lambda$. It costs the lasso $0.01\lambda$.
+# %%
+b = np.linspace(-1.2, 1.2, 121)
+charges = {"ridge, β²": b**2, "lasso, |β|": np.abs(b)}
+bv.show(
+    plots.curves(b, charges, xlabel="coefficient β", ylabel="penalty / λ"),
+    alt="Ridge's penalty is a bowl that is flat at zero. The lasso's is a V, as steep beside zero as anywhere.",
+)
+
+# %% [markdown]
+# Look near zero. Moving a coefficient from 0 to 0.01 costs ridge only $0.0001\lambda$. It costs the lasso $0.01\lambda$.
 
 # %% [markdown] slide="The lasso sets coefficients to exactly zero"
 # So under ridge, any feature that helps at all gets in. The lasso charges as much for that first step as for a move from 5 to 5.01, and a feature that cannot pay this rate stays at exactly zero.
 #
-# Here is a truth in which three of our thirty features matter. We follow the coefficients for one training set as $\lambda$ grows. (Scikit-learn's `Lasso` divides the RSS by $2n$, so its `alpha` is our $\lambda / 2n$.)
+# Here is a truth in which 3 of our 30 features matter. We follow the coefficients for one training set as $\lambda$ grows. (Scikit-learn's `Lasso` divides the RSS by $2n$, so its `alpha` is our $\lambda / 2n$.)
 
 # %%
 def lasso(lam):
-    return Lasso(alpha=lam / (2 * n), max_iter=10_000)
+    return Lasso(alpha=lam / (2 * n_train), max_iter=100_000)
 
 
 few = np.zeros(p)
 few[:3] = np.array([1, -1, 1]) * np.sqrt(np.sum(beta**2) / 3)  # the same sum of squares as beta
+matters = few != 0
 sparse = problem.replace(truth=lambda X: X @ few)
 _, y_sparse = sparse.sample(rng=rng)
 
 # %%
-path_lams = np.geomspace(1, 1000, 40)
+path_lams = np.geomspace(1, 1000, 30)
 paths = {}
 for name, make in {"Ridge": Ridge, "Lasso": lasso}.items():
     paths[name] = np.array([make(lam).fit(X, y_sparse).coef_ for lam in path_lams])  # a row per λ
 bv.show(
-    *[coefficients.paths(path_lams, path, few != 0, title=name) for name, path in paths.items()],
+    *[coefficients.paths(path_lams, path, matters, title=name) for name, path in paths.items()],
     share_y=True,
     alt="Ridge's coefficients all fade together, and none is switched off. "
     "The lasso's hit zero one by one, most of the useless ones early.",
 )
 
 # %% [markdown]
-# Ridge fades all thirty together, and switches none off. To quieten the 27 useless features, it has to shrink the three good ones too. The lasso switches features off one at a time, and most of the useless ones go early.
+# Ridge fades all 30 together, and switches none off. To quieten the 27 useless features, it has to shrink the 3 good ones too. The lasso switches features off one at a time, and most of the useless ones go early.
 
 # %% slide="Predict: is the lasso simply the better method?"
 bv.checkin("08-lasso-everywhere")
@@ -341,34 +360,39 @@ bv.checkin("08-lasso-everywhere")
 # Which features the lasso keeps depends on $y$, so it is not a linear smoother, and we have to simulate it. Here are both methods on both truths.
 
 # %%
-truths = {"3 features matter": sparse, "all 30 matter a little": problem}
-lasso_lams = np.geomspace(1, 200, 9)
-contest = {}
-for name, one in truths.items():
-    by_ridge = bv.exact_sweep(Ridge, lams, one, at=X_test)
-    by_lasso = bv.sweep(lasso, lasso_lams, one, at=X_test, n_repeats=80, rng=seed, n_jobs=1)
-    contest[name] = by_ridge, by_lasso
+lasso_lams = noise_sd * np.geomspace(1, 200, 9)
+lasso_sparse = bv.sweep(lasso, lasso_lams, sparse, at=X_test, n_repeats=80, rng=seed, n_jobs=1)
+lasso_dense = bv.sweep(lasso, lasso_lams, problem, at=X_test, n_repeats=80, rng=seed, n_jobs=1)
+ridge_sparse = bv.exact_sweep(Ridge, lams, sparse, at=X_test)
 bv.show(
-    *[coefficients.contest(*sweeps, title=name, ylim=(0, 3.5)) for name, sweeps in contest.items()],
-    alt="When three features matter, the lasso's lowest test MSE is well below ridge's. "
-    "When all thirty matter a little, ridge's is the lower.",
+    coefficients.contest(ridge_sparse, lasso_sparse, title=f"{matters.sum()} features matter"),
+    coefficients.contest(along, lasso_dense, title=f"All {p} matter a little"),
+    share_y=True,
+    alt="When few features matter, the lasso's lowest test MSE is well below ridge's. "
+    "When all matter a little, ridge's is the lower.",
 )
 
 # %% [markdown]
-# Compare the lowest points, since the same $\lambda$ means different things to the two penalties. The lasso wins clearly when few features matter, and ridge wins when all matter a little. With real data you do not know which world you are in, so cross-validate both.
+# Compare the lowest points, since the same $\lambda$ means different things to the two penalties. The lasso wins clearly when few features matter. Ridge wins when all matter a little. With real data you do not know which world you are in, so cross-validate both.
 #
-# It is tempting to read the lasso's survivors as the list of features that matter. Let us check that on the sparse truth, at the $\lambda$ that predicts best.
+# Are the lasso's survivors the features that matter? Check on the sparse truth, at the $\lambda$ that predicts best and at a larger one.
 
 # %% slide="The lasso's list of features has variance too"
-_, on_sparse = contest["3 features matter"]
-best_lasso = lasso(on_sparse.best)
-kept = np.array([best_lasso.fit(*sparse.sample(rng=rng)).coef_ != 0 for _ in range(200)])
-print(f"real features kept, on average:     {kept[:, :3].sum(axis=1).mean():.1f} of 3")
-print(f"useless features kept, on average:  {kept[:, 3:].sum(axis=1).mean():.1f} of 27")
-print(f"fits with exactly the right list:   {np.all(kept == (few != 0), axis=1).mean():.0%}")
+Y_sparse = np.column_stack([sparse.sample(rng=rng)[1] for _ in range(100)])
+fits, survivors = {}, {}
+for name, lam in {"best λ": lasso_sparse.best, "3 × best λ": 3 * lasso_sparse.best}.items():
+    fits[name] = lasso(lam).fit(X, Y_sparse)
+    kept = fits[name].coef_ != 0  # a row per fit
+    survivors[name] = {
+        f"real features kept, of {matters.sum()}": kept[:, matters].sum(axis=1).mean(),
+        f"useless features kept, of {p - matters.sum()}": kept[:, ~matters].sum(axis=1).mean(),
+        "share of lists exactly right": np.all(kept == matters, axis=1).mean(),
+        "test MSE": np.mean((fits[name].predict(X_test).T - X_test @ few) ** 2) + noise_sd**2,
+    }
+pd.DataFrame(survivors).rename_axis(columns="average over fits").round(2)
 
 # %% [markdown]
-# The real features nearly always survive. But several useless ones come along, different ones each time, and the list is seldom exactly right. A larger $\lambda$ would keep more of them out, but it would shrink the real ones further, and predict worse.
+# At the best $\lambda$, the real features nearly always survive. But several useless ones come along, different ones each time, and the list is seldom exactly right. The larger $\lambda$ keeps more of them out, but it shrinks the real ones further, and predicts worse.
 
 # %% [markdown] tags=["show"]
 # Predicting well and finding the true features are different jobs.
