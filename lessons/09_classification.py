@@ -7,6 +7,7 @@
 
 # %% tags=["skip"]
 import numpy as np
+import pandas as pd
 from scipy import stats
 from sklearn.neighbors import KNeighborsClassifier
 
@@ -17,6 +18,7 @@ from bvlab.plots import stacks
 from bvlab.plots.classes import Plane
 
 seed = 0  # change it, and everything below is drawn afresh
+n_train = 100  # points in each training set
 rng = np.random.default_rng(seed)
 
 # %% [markdown] slide="In classification, the truth is a probability"
@@ -34,17 +36,18 @@ rng = np.random.default_rng(seed)
 #
 # Our example has two features, scattered evenly over a square. Class 1 is likelier above a wave, and class 0 below it. Each training set has 100 new points.
 
-# %%
+# %% tags=["show"]
 def probability(X):
     height = X[:, 1] - 0.6 * np.sin(5 * X[:, 0])  # above the wave
     return 1 / (1 + np.exp(-5 * height))  # between 0 and 1
 
 
+# %%
 def square(n, rng):
     return rng.uniform(-1, 1, size=(n, 2))
 
 
-problem = bv.ClassificationProblem(probability, square, n_train=100)
+problem = bv.ClassificationProblem(probability, square, n_train=n_train)
 
 # %% slide="Near the boundary, the classes mix"
 X, y = problem.sample(rng=rng)
@@ -85,12 +88,18 @@ print(f"Bayes error: {bayes_error:.3f}")
 # Lesson 7's kNN averaged the $y$ of the $k$ nearest training points. With labels of 0 and 1, that average is the share of neighbours in class 1. So it is an estimate of the probability, $\hat\pi(x)$. The vote is 1 if $\hat\pi(x) > \tfrac12$, and 0 otherwise. We keep $k$ odd, so that there are no ties.
 
 # %%
-shown = [1, 7, 41]
+def odd_k(percent):
+    """An odd number of neighbours: about this percentage of a training set."""
+    return 2 * (percent * n_train // 200) + 1
+
+
+shown = [1, odd_k(7), odd_k(41)]
 one_fit = {k: KNeighborsClassifier(k).fit(X, y).predict(plane.points) for k in shown}
 bv.show(
     *[plane.shaded(one_fit[k], title=f"k = {k}").add(*plane.rows(X, y)) for k in shown],
-    alt="With one neighbour the regions are ragged. With 7 they roughly follow the wave. "
-    "With 41 the boundary is much flatter than the wave.",
+    alt="With one neighbour the regions are ragged. "
+    f"With {shown[1]} they roughly follow the wave. "
+    f"With {shown[2]} the boundary is much flatter than the wave.",
 )
 
 # %% [markdown]
@@ -101,19 +110,20 @@ bv.show(
 # `sweep_classifier` does the refitting for each $k$, as `bv.sweep` does for regressors. With `loss="0-1"` it keeps the votes.
 
 # %% slide="Flexible fits disagree; stiff fits agree on the wrong boundary"
+coarse = Plane(problem, size=31)  # fewer points, as there are many fits
 on_grid = sweep_classifier(
-    KNeighborsClassifier, shown, problem, loss="0-1", n_repeats=200, at=plane.points, rng=seed
+    KNeighborsClassifier, shown, problem, loss="0-1", n_repeats=200, at=coarse.points, rng=seed
 )
 shares, panels = {}, []
 for k in shown:
     votes_for_1 = on_grid[k].predictions[:, :, 1]  # a row per fit, a column per grid point
     shares[k] = votes_for_1.mean(axis=0)
-    usual_boundary = plane.boundary(shares[k], "mean", "usual vote")
-    panels.append(plane.shaded(shares[k], title=f"k = {k}").add(usual_boundary))
+    usual_boundary = coarse.boundary(shares[k], "mean", "usual vote")
+    panels.append(coarse.shaded(shares[k], title=f"k = {k}").add(usual_boundary))
 bv.show(
     *panels,
-    alt="For one neighbour, the usual vote follows the Bayes boundary inside a wide pale band of "
-    "disagreement. For 41, the usual vote cuts straight across the bends.",
+    alt="For one neighbour, the usual vote follows the Bayes boundary inside a wide pale band of disagreement. "
+    f"For {shown[2]}, the usual vote cuts straight across the bends.",
 )
 
 # %% [markdown]
@@ -124,7 +134,13 @@ bv.show(
 # %% [markdown] slide="The Brier score is an MSE, so it splits like one"
 # ## Scoring the probability
 #
-# First score the probability, and not the vote. The **Brier score** is the mean of $(y - \hat\pi)^2$ over new cases. If you say 0.9 and the label is 1, you pay 0.01. If the label is 0, you pay 0.81.
+# First score the probability, and not the vote.
+
+# %% [markdown] tags=["show"]
+# The **Brier score** is the mean of $(y - \hat\pi)^2$ over new cases.
+
+# %% [markdown]
+# If you say 0.9 and the label is 1, you pay 0.01. If the label is 0, you pay 0.81.
 #
 # This is just a test MSE. A label averages to $\pi(x)$, so we can write $y = \pi(x) + \varepsilon$, with noise that averages zero. The noise is far from normal, but lesson 4 never needed it to be. It is $1 - \pi$ when the label is 1, and $-\pi$ when it is 0. So its variance is $\pi (1 - \pi)^2 + (1 - \pi)\,\pi^2$, which comes to $\pi(1 - \pi)$.
 
@@ -134,7 +150,7 @@ bv.show(
 # $$\underbrace{\mathbb{E}\big[(y - \hat\pi)^2\big]}_{\text{expected Brier score}} = \underbrace{(\bar\pi - \pi)^2}_{\text{bias}^2} + \underbrace{\operatorname{Var}(\hat\pi)}_{\text{variance}} + \underbrace{\pi\,(1 - \pi)}_{\text{noise}}$$
 
 # %% [markdown] slide="The same loop fills the same table"
-# To check it, fill the usual table, with a row per training set and a column per test point. `predict_proba` returns a column for each class, and we keep the one for class 1.
+# To check it, fill the usual table, with a row per training set and a column per test point. From `predict_proba` we keep the column for class 1. Here is the table's corner.
 
 # %% tags=["show"]
 def new_estimates(k):
@@ -142,29 +158,36 @@ def new_estimates(k):
     return model.predict_proba(X_test)[:, 1]
 
 
-estimates = np.array([new_estimates(25) for _ in range(100)])
-new_y = rng.random(estimates.shape) < pi  # toss each coin
+k_stiff = odd_k(25)
+estimates = np.array([new_estimates(k_stiff) for _ in range(40)])
+
+# %%
+corner = pd.DataFrame(estimates[:3, :4]).round(2)
+corner.rename(index="training set {}".format, columns="test point {}".format)
 
 # %% slide="The three parts add up to the measured Brier score" tags=["show"]
 bias2 = np.mean((estimates.mean(axis=0) - pi) ** 2)
 variance = estimates.var(axis=0).mean()
 noise = np.mean(pi * (1 - pi))
+
+new_y = rng.random(estimates.shape) < pi  # toss each coin
 brier = np.mean((new_y - estimates) ** 2)
-print(f"{bias2:.3f} + {variance:.3f} + {noise:.3f}", end=" = ")
-print(f"{bias2 + variance + noise:.3f}; measured {brier:.3f}")
+
+# %%
+parts = {"bias²": bias2, "variance": variance, "noise": noise, "sum": bias2 + variance + noise}
+pd.DataFrame(parts | {"measured": brier}, index=["Brier score"]).round(3)
 
 # %% [markdown]
-# They agree to within 0.003. With 25 neighbours, bias² is several times the variance, so a smaller $k$ should do better. Let us sweep $k$ again, now with `loss="brier"`.
+# The two agree to within 0.003. With 25 neighbours, bias² is several times the variance, so a smaller $k$ should do better. Let us sweep $k$ again, now with `loss="brier"`.
 
 # %% slide="The Brier score shows the familiar trade-off"
-ks = [1, 3, 5, 7, 11, 15, 25, 41, 65]
-briers = sweep_classifier(
-    KNeighborsClassifier, ks, problem, loss="brier", name="k", n_repeats=200, at=X_test, rng=seed
-)
+ks = sorted({1, 3, *map(odd_k, [3, 5, 7, 11, 15, 25, 41, 65])})
+options = {"name": "k", "n_repeats": 100, "at": X_test[:1000], "rng": seed}
+briers = sweep_classifier(KNeighborsClassifier, ks, problem, loss="brier", **options)
 bv.show(
-    briers.plot(xlog=True),
-    alt="As k grows, variance falls and bias² rises above a constant noise, so the Brier score is lowest "
-    "near k = 7.",
+    plots.tradeoff(briers, xlog=True),
+    alt="As k grows, variance falls and bias² rises above a constant noise. "
+    f"The Brier score is lowest at k = {briers.best}.",
 )
 
 # %% [markdown]
@@ -201,8 +224,8 @@ for centre in [0.6, 0.4]:
     brier_at[f"centred on {centre}"] = (centre - 0.8) ** 2 + scatter**2 + 0.8 * 0.2
 
 bv.show(
-    plots.curves(scatter, brier_at, xlabel="scatter of the estimates", ylabel="Brier score", ylim=(0, 0.4)),
-    plots.curves(scatter, error_at, xlabel="scatter of the estimates", ylabel="error rate", ylim=(0, 0.9)),
+    plots.from_zero(plots.curves(scatter, brier_at, xlabel="scatter of the estimates", ylabel="Brier score")),
+    plots.from_zero(plots.curves(scatter, error_at, xlabel="scatter of the estimates", ylabel="error rate")),
     alt="More scatter raises the Brier score of both methods. "
     "It raises the error rate of the method centred on 0.6, but lowers that of the method centred on 0.4.",
 )
@@ -253,8 +276,8 @@ helps = np.mean(gap * strays * misled)
 # %%
 total = bayes_error + bias_effect + hurts - helps
 error_rate = np.mean(votes != new_y)
-print(f"{bayes_error:.3f} + {bias_effect:.3f} + {hurts:.3f} − {helps:.3f}", end=" = ")
-print(f"{total:.3f}; measured {error_rate:.3f}")
+parts = {"Bayes error": bayes_error, "bias effect": bias_effect, "hurts": hurts, "− helps": -helps}
+pd.DataFrame(parts | {"sum": total, "measured": error_rate}, index=["error rate"]).round(3)
 
 # %% [markdown]
 # The sum matches the error rate measured on fresh labels, to within 0.004. Other texts divide the same total in other ways, and disagree on which piece to call "bias". Ours follows Pedro Domingos (2000) in splitting the variance, and Gareth James (2003) in measuring each piece by its effect on the error.
@@ -266,6 +289,7 @@ bv.checkin("09-committee")
 
 # %% slide="Removing variance makes good votes better, and bad votes worse"
 regions = {"usual vote is likelier": ~misled, "usual vote is less likely": misled}
+regions = {name: where for name, where in regions.items() if where.any()}
 voters = {("truth", "Bayes rule"): pi > 0.5, ("fit", "single fit"): votes, ("mean", "usual vote"): usual}
 rates = {}
 for name, vote in voters.items():
@@ -278,19 +302,17 @@ bv.show(
 )
 
 # %% [markdown]
-# On the left, the usual vote *is* the Bayes rule, and a single fit does worse. On the right, inside the bends, a single fit beats the usual vote. The left-hand case covers over three quarters of the square, so removing the variance still pays overall. But it repairs nothing inside the bends. That takes less bias, from a smaller $k$ or from more data.
+# On the left, the usual vote *is* the Bayes rule, and a single fit does worse. On the right, inside the bends, a single fit beats the usual vote. The left-hand case covers most of the square, so removing the variance still pays overall. But it repairs nothing inside the bends. That takes less bias, from a smaller $k$ or from more data.
 #
 # `bv.decompose_classifier` finds all four terms, with standard errors. It reports the variance that helps as a negative number, so that you can simply add the column up.
 
 # %% slide="bv.decompose_classifier reports the four terms" tags=["show"]
-model = KNeighborsClassifier(25)
+model = KNeighborsClassifier(k_stiff)
 result = bv.decompose_classifier(model, problem, loss="0-1", rng=seed)
 result
 
 # %% slide="Variance helps only once there is bias for it to undo"
-errors = sweep_classifier(
-    KNeighborsClassifier, ks, problem, loss="0-1", name="k", n_repeats=200, at=X_test, rng=seed
-)
+errors = sweep_classifier(KNeighborsClassifier, ks, problem, loss="0-1", **options)
 bv.show(
     stacks.stacked(errors),
     alt="For small k, nearly all of the error above the Bayes error is variance that hurts. "
@@ -305,7 +327,7 @@ bv.show(
 # In the explorer, press *New sample* a few times at $k = 1$, and again at $k = 41$. Watch which parts of the left picture change. Then find the first $k$ at which the usual vote misses the tips of the wave.
 
 # %% slide="Try it: one fit, and the votes of many"
-bv.explorers.votes(problem, ks, rng=seed)
+bv.explorers.votes(problem, ks, n_repeats=100, rng=seed)
 
 # %% [markdown]
 # The left picture changes where the right one is pale. Inside the bends, at large $k$, a new sample seldom helps.
@@ -320,10 +342,15 @@ bv.checkin("09-timid")
 
 # %% slide="The error rate cannot see bad probabilities" tags=["show"]
 timid = 0.5 + (estimates - 0.5) / 10
+
+scores = {}
 for name, p in {"as fitted": estimates, "timid": timid}.items():
     score = np.mean((new_y - p) ** 2)
     wrong = np.mean((p > 0.5) != new_y)
-    print(f"{name:10} Brier score {score:.3f}, error rate {wrong:.3f}")
+    scores[name] = score, wrong
+
+# %%
+pd.DataFrame(scores, index=["Brier score", "error rate"]).round(3)
 
 # %% [markdown]
 # The timid estimates score nearly 0.25, which is what you get for saying ½ every time. Their votes have not changed at all.
