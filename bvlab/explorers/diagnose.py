@@ -15,7 +15,7 @@ from bvlab.plots.general import ceiling
 from bvlab.widgets.controls import choice, slider
 from bvlab.widgets.explorer import Explorer, Scene
 
-SHARES = (0.15, 0.3, 0.5, 0.75)  # of the largest training size
+SHARES = (0.15, 0.3, 0.6)  # of the largest training size
 
 
 def diagnose(
@@ -72,5 +72,10 @@ def diagnose(
         "value": control,
         "n_train": slider("training rows", by_size, largest.first.n_train),
     }
-    alt = "Flexibility raises the variance on a real table, and more training rows can lower it."
+    family, value = largest.best
+    alt = (
+        f"Both parts of the error, by {name} and by training rows. With {largest.first.n_train:,} "
+        f"rows, their sum is lowest for {family} at {name} "
+        f"{control.texts[control.values.index(value)]}."
+    )
     return Explorer(draw, controls, alt=alt)
