@@ -7,6 +7,7 @@
 
 # %% tags=["skip"]
 import numpy as np
+import pandas as pd
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
@@ -15,6 +16,8 @@ import bvlab as bv
 from bvlab import plots
 
 seed = 0  # change it, and everything below is drawn afresh
+noise_sd = 0.4  # the standard deviation of the noise
+n_train = 15  # points in a training set; past about 40, rounding error spoils the peak
 rng = np.random.default_rng(seed)
 
 # %% [markdown] slide="With as many coefficients as points, the fit hits them all"
@@ -23,19 +26,21 @@ rng = np.random.default_rng(seed)
 # Take lesson 3's moderate truth, at only $n = 15$ fixed points. We count a model's size by its number of coefficients, $p$. A polynomial of degree 4 has $p = 5$.
 
 # %%
-problem = bv.problems.three_truths(n_train=15)["moderate"]
+problem = bv.problems.three_truths(n_train, noise_sd)["moderate"]
 X, y = problem.sample(rng=rng)
 n = len(y)
+view = plots.limits([y, problem.truth_at(X)], margin=0.6)
 
 
 def picture(model, p):
-    return plots.fit(model, train=(X, y), problem=problem, title=f"p = {p}", ylim=(-2.5, 2.5))
+    return plots.fit(model, train=(X, y), problem=problem, title=f"p = {p}", ylim=view)
 
 
+first_fits = {p: bv.Polynomial(p - 1).fit(X, y) for p in [2, 5, n]}
 bv.show(
-    *[picture(bv.Polynomial(p - 1).fit(X, y), p) for p in [2, 5, n]],
-    alt="Two coefficients underfit and five follow the truth. "
-    "Fifteen pass through all fifteen points and swing wildly near the ends.",
+    *[picture(model, p) for p, model in first_fits.items()],
+    alt="Two coefficients underfit. Five follow the truth. "
+    f"With {n}, the fit passes through every point and swings wildly near the ends.",
 )
 
 # %% [markdown]
@@ -65,10 +70,10 @@ bv.show(
 # That is also what lesson 8's ridge gives as $\lambda$ shrinks towards zero: fit first, and use the penalty only to break ties. Scikit-learn's `LinearRegression` follows this rule without being asked. Here it picks $(1, 2)$. Our helper leaves out the intercept, so that each feature has one coefficient and $p$ counts both.
 
 # %% tags=["skip"]
-def least_squares(lam=0):
+def least_squares(lam=0, **options):
     if lam == 0:
-        return LinearRegression(fit_intercept=False)
-    return Ridge(lam, fit_intercept=False)
+        return LinearRegression(fit_intercept=False, **options)
+    return Ridge(lam, fit_intercept=False, **options)
 
 
 print(least_squares().fit([[1, 2]], [5]).coef_)
@@ -87,7 +92,8 @@ def waves(X, p, damped=True):
 
 
 def polynomial(p, lam=0, damped=True):
-    return make_pipeline(FunctionTransformer(lambda X: waves(X, p, damped)), least_squares(lam))
+    features = FunctionTransformer(lambda X: waves(X, p, damped))
+    return make_pipeline(features, least_squares(lam, tol=1e-14))  # tol: keep even nearly collinear waves
 
 
 grid = np.linspace(-1, 1, 400)
@@ -107,11 +113,12 @@ bv.checkin("10-far-past")
 # ## Look between the training points
 
 # %%
-perfect = {p: polynomial(p).fit(X, y) for p in [n, 18, 300]}
+huge = 20 * n
+perfect = {p: polynomial(p).fit(X, y) for p in [n, n + 3, huge]}
 bv.show(
     *[picture(model, p) for p, model in perfect.items()],
-    alt="With 15 coefficients the fit swings off the picture. With 18 the swings are smaller, "
-    "and with 300 it nearly joins the points with straight lines.",
+    alt=f"With {n} coefficients the fit swings off the picture. With {n + 3} the swings are smaller. "
+    f"With {huge} it nearly joins the points with straight lines.",
 )
 
 # %% [markdown]
@@ -120,20 +127,21 @@ bv.show(
 # Each of these models is a linear smoother on a fixed design, so we can have the exact error at every size. We test on a fine grid. Testing at the 15 training $x$ would hide everything.
 
 # %% slide="Test MSE falls, peaks at the threshold, and falls again"
-sizes = [*range(1, 21), 22, 25, 30, 40, 60, 100, 300]
+sizes = sorted({*range(1, n + 6), 3 * n // 2, 2 * n, 4 * n, 8 * n, huge})
 growing = bv.exact_sweep(polynomial, sizes, problem, at=grid, name="coefficients p (log scale)")
-logs = {"xlog": True, "ylog": True, "ylabel": "squared error (log scale)"}
+top = 1.4 * max(growing[1].test_mse, growing[huge].test_mse)  # room for both ends of the curve
+
 threshold = plots.vline(n, label="threshold, p = n")
-whole = plots.tradeoff(growing, ["noise", "test_mse"], ylim=(0.1, 300), title="The whole curve", **logs)
-foot = whole.but(ylim=(0, 0.6), ylog=False, ylabel="squared error", title="Its foot, enlarged")
+curve = plots.tradeoff(growing, ["noise", "test_mse"], xlog=True).add(threshold)
 bv.show(
-    whole.add(threshold),
-    foot.add(threshold),
-    alt="Test MSE makes a shallow U, climbs to a sharp peak at 15 coefficients, and descends a second time.",
+    curve.but(ylim=None, ylog=True, ylabel="squared error (log scale)", title="The whole curve"),
+    curve.but(ylim=(0, top), title="Its foot, enlarged"),
+    alt="Test MSE first makes a U. "
+    f"It climbs to a sharp peak at {n} coefficients, and then descends.",
 )
 
 # %% [markdown]
-# Start with the enlargement. Before the threshold is the U that you know, with its lowest point at $p = 5$. The other panel needs a log scale to show where that U leads: at the threshold, test MSE is hundreds of times the noise. Then it comes down again. This shape is called **double descent**, a name given to it by Belkin, Hsu, Ma and Mandal in 2019.
+# Start with the enlargement. Before the threshold is the U that you know, with its lowest point at $p = 5$. The other panel needs a log scale. At the threshold, test MSE is about 690 times the noise. Then it comes down again. This shape is called **double descent**, a name given to it by Belkin, Hsu, Ma and Mandal in 2019.
 
 # %% [markdown] slide="Predict: what is the peak made of?"
 # ## What the peak is made of
@@ -143,17 +151,19 @@ bv.checkin("10-peak")
 
 # %% slide="The peak is variance, and it comes with huge coefficients"
 Y = np.column_stack([problem.sample(rng=rng)[1] for _ in range(200)])  # a column per training set
-norms = np.array([np.linalg.norm(least_squares().fit(waves(X, p), Y).coef_, axis=1) for p in sizes])
-typical = plots.curves(sizes, {("a", ""): np.median(norms, axis=1)}, xlabel=growing.name, **logs)
+norms = np.array([np.linalg.norm(polynomial(p).fit(X, Y)[-1].coef_, axis=1) for p in sizes])
+
+terms = plots.tradeoff(growing, ["bias2", "variance"], xlog=True, ylim=(-top / 30, top))
+typical = plots.line(sizes, np.median(norms, axis=1), "a", "")
 bv.show(
-    plots.tradeoff(growing, ["bias2", "variance"], ylim=(0.001, 300), **logs).add(threshold),
-    typical.but(ylabel="median norm (log scale)").add(threshold),
-    alt="Variance peaks at the threshold, while bias² there is too small to see. "
-    "The norm of the coefficients peaks in the same place.",
+    terms.add(threshold),
+    plots.Panel([typical, threshold], growing.name, "median norm (log scale)", xlog=True, ylog=True),
+    alt="Variance shoots off the top at the threshold. Bias² there is too small to see. "
+    "The norm of the coefficients peaks at the threshold too.",
 )
 
 # %% [markdown]
-# At the threshold, bias² is off the bottom of the figure. The average fit is excellent, and single fits are wild.
+# At the threshold, bias² is almost zero: the average fit is excellent. Single fits are wild.
 #
 # The right panel shows why. It gives the norm of the coefficients, as a median over 200 training sets. At $p = n$ exactly one curve passes through the points, and we must take it, however large its coefficients. They are large because of collinearity, as in lesson 8. Some weighted sum of the waves is nearly zero at all 15 points, though not between them. To match the last scrap of noise, the fit needs a huge multiple of that sum.
 #
@@ -168,8 +178,8 @@ bv.show(
 bv.checkin("10-undamped")
 
 # %% slide="The same model with another tie-break learns almost nothing"
-rules = {"fast wiggles costly": polynomial(300), "all wiggles cheap": polynomial(300, damped=False)}
-fine = np.linspace(-1, 1, 1401)[:, None]  # includes the training x, so no spike is missed
+rules = {"fast wiggles costly": polynomial(huge), "all wiggles cheap": polynomial(huge, damped=False)}
+fine = np.union1d(np.linspace(-1, 1, 1401), X)[:, None]  # with the training x, so no spike is missed
 by_rule, panels = {}, []
 for name, model in rules.items():
     r = by_rule[name] = bv.exact(model, problem, at=grid)
@@ -178,7 +188,7 @@ for name, model in rules.items():
         plots.line(fine, model.fit(X, y).predict(fine), "fit"),
         plots.dots(X, y, "train", "training data"),
     ]
-    panels.append(plots.Panel(marks, "x", "y", f"{name}\nbias² {r.bias2:.2f}, variance {r.variance:.2f}"))
+    panels.append(plots.Panel(marks, "x", "y", f"{name}\nbias² {r.bias2:.3f}, variance {r.variance:.3f}"))
 bv.show(
     *panels,
     share_y=True,
@@ -191,7 +201,7 @@ bv.show(
 #
 # So size alone does not make a good fit. The rule that picks one perfect fit is a bet about the truth, just as a penalty is. Because no penalty appears in the score, this is called **implicit regularisation**.
 #
-# The explorer starts on the peak. Draw new samples there, and step $p$ slowly down and up. Then return to 15, and turn on a ridge penalty.
+# The explorer starts on the peak. Draw new samples there, and step $p$ slowly down and up. Then return to $p = n$, and turn on a ridge penalty.
 
 # %% slide="Try it: walk through the threshold, then add a penalty"
 bv.explorers.double_descent(polynomial, problem, sizes, rng=seed)
@@ -206,7 +216,7 @@ bv.explorers.double_descent(polynomial, problem, sizes, rng=seed)
 
 # %% [markdown] tags=["show"]
 # - Each training set has $n = 40$ new rows, of $p$ independent standard normal features.
-# - The truth is a weighted sum of all $p$, and $\sigma^2 = 1$.
+# - The truth is a weighted sum of all $p$, and $\sigma^2 = 1.0$.
 # - The truth's variance over rows is the **signal**, $s = 5$.
 
 # %% [markdown] tags=["step"]
@@ -231,34 +241,40 @@ bv.explorers.double_descent(polynomial, problem, sizes, rng=seed)
 # %% [markdown]
 # Look first at the two fractions that multiply $\sigma^2$. Both denominators head for zero as $p$ nears $n$, which makes the peak.
 #
-# The terms in $s$ are new. Forty rows can reveal only forty independent combinations of the $p$ coefficients, and the minimum-norm rule sets the rest to zero. On average it recovers the share $n/p$ of each coefficient. That is lesson 8's shrinking with $c = n/p$, and it gives the bias². *Which* combinations are revealed depends on the rows drawn, and that adds variance even with no noise. (Many papers hold the rows fixed, and so count that part as bias.)
+# The terms in $s$ are new. Our $n$ rows can reveal only $n$ independent combinations of the $p$ coefficients, and the minimum-norm rule sets the rest to zero. On average it recovers the share $n/p$ of each coefficient. That is lesson 8's shrinking with $c = n/p$, and it gives the bias². *Which* combinations are revealed depends on the rows drawn, and that adds variance even with no noise. (Many papers hold the rows fixed, and so count that part as bias.)
 
 # %% tags=["skip"]
-def theory(p, n, signal=5):
-    """The exact (bias², variance) of minimum-norm least squares, for a noise variance of 1."""
+n_rows, sigma, signal = n_train + 25, 2.5 * noise_sd, 5
+
+
+def theory(p, n):
+    """The exact (bias², variance) of minimum-norm least squares."""
     if p < n - 1:
-        return 0, p / (n - p - 1)
+        return 0, sigma**2 * p / (n - p - 1)
     if p > n + 1:
-        return signal * (1 - n / p) ** 2, n / (p - n - 1) + signal * n / p * (1 - n / p)
+        return signal * (1 - n / p) ** 2, sigma**2 * n / (p - n - 1) + signal * n / p * (1 - n / p)
     return np.nan, np.inf  # the variance is infinite, and we quote no bias²
 
 # %% [markdown] slide="The simulation lands on the exact curves"
-# Now simulate it, with 400 training sets at each $p$, and 2,000 new rows to test on. We fit ridge to the same training sets too, for later.
+# Now simulate it, with 300 training sets at each $p$. We fit ridge to them too, for later.
 
 # %%
-n_rows, signal = 40, 5
-widths = [5, 10, 20, 30, 34, 40, 46, 50, 60, 80, 120, 160]
+def simulate(models, p, n_repeats):
+    plane = bv.problems.many_features(p, n_rows, signal).replace(noise_sd=sigma)
+    at = np.sqrt(p) * np.eye(p)  # a plane scores the same on these p rows as on endless random ones
+    return bv.compare(models, plane, at=at, n_repeats=n_repeats, rng=seed)
+
+
+widths = [round(share * n_rows) for share in [0.125, 0.25, 0.5, 0.75, 0.85, 1, 1.15, 1.25, 1.5, 2, 3, 4]]
 runs = {}
 for p in widths:
-    penalties = {"no penalty": 0, "λ = 0.3": 0.3, "best λ": p / signal}
-    models = {name: least_squares(lam) for name, lam in penalties.items()}
-    plane = bv.problems.many_features(p, n_rows, signal)
-    runs[p] = bv.compare(models, plane, at=rng.normal(size=(2000, p)), n_repeats=400, rng=seed)
+    penalties = {"no penalty": 0, "small λ": 0.3 * sigma**2, "best λ": p * sigma**2 / signal}
+    runs[p] = simulate({name: least_squares(lam) for name, lam in penalties.items()}, p, 300)
 
 # %%
 off_peak = [p for p in widths if p != n_rows]
-every_p = np.arange(1, 166)
-exact_terms = np.array([theory(p, n_rows, signal) for p in every_p])
+every_p = np.arange(1, widths[-1] + 6)
+exact_terms = np.array([theory(p, n_rows) for p in every_p])
 simulated = [runs[p]["no penalty"] for p in off_peak]
 marks = [
     plots.line(every_p, exact_terms[:, 0], "bias2", "bias², exact"),
@@ -267,10 +283,11 @@ marks = [
     plots.dots(off_peak, [r.variance for r in simulated], "variance", "variance, simulated"),
     plots.vline(n_rows, label="threshold, p = n"),
 ]
+guess = signal + sigma**2  # the test MSE of always saying zero, which sets the scale
 bv.show(
-    plots.Panel(marks, "features p", "squared error", ylim=(-0.3, 10)),
-    alt="Simulated bias² and variance lie on the exact curves. Variance shoots up on both sides of "
-    "40 features. Bias² is zero before that and climbs after it.",
+    plots.Panel(marks, "features p", "squared error", ylim=(-guess / 20, 1.7 * guess)),
+    alt="Simulated bias² and variance lie on the exact curves. "
+    f"Variance shoots up on both sides of {n_rows} features. Bias² is zero before that and climbs after it.",
 )
 
 # %% [markdown]
@@ -279,32 +296,30 @@ bv.show(
 # %% [markdown] slide="At the threshold, the average never settles"
 # ## At the threshold itself
 #
-# For $p$ within 1 of $n$, the variance is infinite. Every single fit has a finite error, so what can that mean? Let us run five simulations of 1,000 repeats, and watch each one's average as the repeats come in.
+# For $p$ within 1 of $n$, the variance is infinite. Every single fit has a finite error, so what can that mean? Let us run five simulations of 500 repeats, and watch each one's average as the repeats come in.
 
 # %%
 scores, panels = {}, []
-repeats = np.arange(1, 1001)
-for p in [20, 40]:
-    plane = bv.problems.many_features(p, n_rows, signal)
-    result = bv.decompose(least_squares(), plane, n_repeats=5000, rng=seed)
+repeats = np.arange(1, 501)
+for p in [n_rows // 2, n_rows]:
+    result = simulate({"no penalty": least_squares()}, p, 5 * len(repeats))["no penalty"]
     each_fit = np.mean((result.predictions - result.points.truth) ** 2, axis=1)  # its MSE against f
-    scores[p] = each_fit.reshape(5, 1000)  # a row per simulation
+    scores[p] = each_fit.reshape(5, -1)  # a row per simulation
     so_far = scores[p].cumsum(axis=1) / repeats
     marks = [plots.lines(repeats, so_far, "a", "one simulation")]
-    panels.append(plots.Panel(marks, "repeats so far", "average MSE against f", f"p = {p}", ylog=True))
+    panels.append(plots.Panel(marks, "repeats so far", "average MSE against f", f"p = {p}", ylog=p == n_rows))
 bv.show(
     *panels,
-    share_y=True,
-    alt="With 20 features, five running averages settle on one value. "
-    "With 40 they keep jumping upwards, and end far apart.",
+    alt=f"With {n_rows // 2} features, five running averages settle on one value. "
+    f"With {n_rows} they keep jumping upwards, and end far apart.",
 )
 
 # %% [markdown]
-# The scale is logarithmic. With 20 features, all five settle near the exact value, $20/19$. With 40, an average drifts down until a nearly collinear training set arrives and throws it up again. The worst 1% of the training sets supply most of the total. Run for longer and you meet still worse ones, so the average grows without limit. Errors like these are said to have a **heavy tail**.
+# With 20 features, all five settle near the exact value, 1.05. The right panel needs a log scale. With 40, an average drifts down until a nearly collinear training set arrives and throws it up again. The worst 1% of the training sets supply most of the total. Run for longer and you meet still worse ones, so the average grows without limit. Errors like these are said to have a **heavy tail**.
 #
 # So the height of this peak in a simulation is an accident, and its standard error means nothing. `bv.decompose` adds a note to its table when a few training sets dominate. Run `result` in a new cell to see it.
 
-# %% [markdown] slide="Predict: what will 15 more rows do?"
+# %% [markdown] slide="Predict: what will more rows do?"
 # ## Adding rows
 #
 # Now keep one truth and one model, with 40 features, and change only the number of rows, $n$. The same formulas apply.
@@ -313,18 +328,19 @@ bv.show(
 bv.checkin("10-more-rows")
 
 # %% slide="More rows can carry a model onto the peak"
-rows = np.arange(1, 101)
-by_rows = {m: sum(theory(40, m, signal)) + 1 for m in rows}  # bias² + variance + noise
-series = {("test", "test MSE, exact"): list(by_rows.values()), "noise": 1}
-panel = plots.curves(rows, series, xlabel="training rows n", ylabel="squared error", ylim=(0, 15))
+n_features = n_rows
+rows = np.arange(1, 2.5 * n_features, dtype=int)
+by_rows = {m: sum(theory(n_features, m)) + sigma**2 for m in rows}  # bias² + variance + noise
+series = {("test", "test MSE, exact"): list(by_rows.values()), "noise": sigma**2}
+panel = plots.curves(rows, series, xlabel="training rows n", ylabel="squared error", ylim=(0, 2.5 * guess))
 bv.show(
-    panel.add(plots.vline(40, label="threshold, n = p")),
-    alt="With 40 features, test MSE falls until about 20 rows, rises to a peak at 40 rows, "
-    "and only then falls towards the noise.",
+    panel.add(plots.vline(n_features, label="threshold, n = p")),
+    alt="The first rows lower the test MSE. "
+    f"It rises to a peak at {n_features} rows, and only then falls towards the noise.",
 )
 
 # %% [markdown]
-# Going from 20 rows to 35 more than doubles the test MSE. The extra rows hold real information. A method that gets worse when it is told more must be using that information badly, so we should be able to repair it.
+# Going from 20 rows to 35 raises the test MSE from 4.6 to 10.4. The extra rows hold real information. A method that gets worse when it is told more must be using that information badly, so we should be able to repair it.
 
 # %% [markdown] slide="A well-chosen ridge penalty removes the peak"
 # ## Ridge removes the peak
@@ -332,15 +348,15 @@ bv.show(
 # The peak comes from insisting on a perfect fit at any price in coefficients. Ridge declines to pay. For this problem the best penalty is known: it is $\lambda = p\,\sigma^2 / s$. With real data you would cross-validate it.
 
 # %%
-by_penalty = {name: [runs[p][name].test_mse for p in widths] for name in ["λ = 0.3", "best λ"]}
+by_penalty = {name: [runs[p][name].test_mse for p in widths] for name in ["small λ", "best λ"]}
 marks = [
-    plots.line(every_p, exact_terms.sum(axis=1) + 1, "test", "no penalty, exact"),
-    plots.line(widths, by_penalty["λ = 0.3"], "b", "λ = 0.3", markers=True),
+    plots.line(every_p, exact_terms.sum(axis=1) + sigma**2, "test", "no penalty, exact"),
+    plots.line(widths, by_penalty["small λ"], "b", f"λ = {penalties['small λ']:.2g}", markers=True),
     plots.line(widths, by_penalty["best λ"], "a", "best λ", markers=True),
-    plots.hline(1, "noise"),
+    plots.hline(sigma**2, "noise"),
 ]
 bv.show(
-    plots.Panel(marks, "features p", "test MSE", ylim=(0, 12)),
+    plots.Panel(marks, "features p", "test MSE", ylim=(0, 2 * guess)),
     alt="A small penalty cuts the peak to a bump. "
     "With the best penalty, test MSE rises smoothly with the number of features, and has no peak.",
 )
@@ -354,16 +370,18 @@ bv.show(
 # Has any of this broken lesson 4? The last column below is scored directly, on new noisy observations.
 
 # %%
-print("   p   bias²  variance   noise     sum   measured test MSE")
-for p in [10, 30, 50, 160]:
-    r = runs[p]["no penalty"]
-    parts = f"{r.bias2:z7.2f} {r.variance:9.2f} {r.noise:7.2f}"
-    print(f"{p:4} {parts} {r.test_mse:7.2f} {r.measured_test_mse:19.2f}")
+columns = {"bias2": "bias²", "variance": "variance", "noise": "noise", "test_mse": "sum"}
+columns["measured_test_mse"] = "measured test MSE"
+identity = pd.DataFrame({p: runs[p].table.loc["no penalty", list(columns)] for p in off_peak[1::3]}).T
+identity.rename(columns=columns).rename_axis("p").clip(lower=0).round(2)
+
+# %% [markdown] tags=["show"]
+# The last two columns agree, but for luck. The derivation assumed nothing about the model, so it could not fail.
 
 # %% [markdown]
-# The last two columns agree. The derivation assumed nothing about the model, so it could not fail. What it never said is that variance must rise with the number of coefficients. That was a tendency of the models that we had tried, and so was the U.
+# What it never said is that variance must rise with the number of coefficients. That was a tendency of the models that we had tried, and so was the U.
 #
-# Nor is the second descent a promise. For our polynomials, $p = 5$ still beats $p = 300$. In the last exercise you will meet a problem where the largest model wins. Neural networks are harder to analyse, but one part of the story carries over: among their many perfect fits, the training method favours some over others.
+# Nor is the second descent a promise. For our polynomials, $p = 5$ still beats $p = 300$. In the exercises you will meet a problem where the largest model wins. Neural networks are harder to analyse, but one part of the story carries over: among their many perfect fits, the training method favours some over others.
 
 # %% [markdown] slide="Recap: the identity is a law, and the U is a tendency"
 # ## Recap
