@@ -40,7 +40,7 @@ def names_used(answer: Any) -> list[str]:
 def first_used(forbidden: list[str], used: Any) -> str | None:
     """The first forbidden name among those ``used``, which come from an untrusted record.
 
-    >>> first_used(["sklearn", "bv.decompose"], ["numpy.mean", "bvlab.studies.decompose"])
+    >>> first_used(["sklearn", "bv.decompose"], ["numpy.mean", "bvlab.decompose"])
     'bv.decompose'
     """
     paths = [str(name).split(".") for name in used] if forbidden and isinstance(used, list) else []

@@ -173,14 +173,16 @@ def _like(written: str, value: float, rel: float) -> str:
     digits = written.replace(",", "").replace("−", "-").removesuffix("%")
     value *= 100 if written.endswith("%") else 1
     decimals = len(digits.partition(".")[2])
-    if abs(value - float(digits)) <= max(
-        0.51 * 10**-decimals * (bool(decimals) or value % 1 != 0), rel * abs(float(digits))
-    ):
+    significant = len(digits.replace(".", "").lstrip("-0"))
+    # A setting such as 0.25 is not a measurement that "0.2" rounds.
+    chosen = (significant < 2 or not rel) and value == float(f"{value:.3g}")
+    last_digit = 0 if chosen or not (decimals or value % 1) else 0.51 * 10**-decimals
+    if abs(value - float(digits)) <= max(last_digit, rel * abs(float(digits))):
         return written
     if not math.isfinite(value):
         raise ValueError(f"the number is {value}")
-    figures = max(2, len(digits.replace(".", "").lstrip("-0")))
-    rounded = value if value % 1 == 0 else float(f"{value:.{figures}g}")
+    counted = value % 1 == 0 and abs(value) < 1e9  # every large float is whole
+    rounded = value if counted or chosen else float(f"{value:.{max(2, significant)}g}")
     text = (
         f"{rounded:,.0f}" if abs(rounded) >= 1000 else np.format_float_positional(rounded, trim="-")
     )
