@@ -14,7 +14,7 @@ from nbformat.v4 import new_code_cell
 
 import bvlab as bv
 from bvlab.course import Course, select
-from bvlab.course.notebooks import read_notebook, student_lesson
+from bvlab.course.notebooks import student_lesson
 from bvlab.teach.exercises.sets import load_set
 
 COURSE = Course.installed()
@@ -22,12 +22,12 @@ COURSE = Course.installed()
 MOVES = """
 import random as _random, statistics as _statistics, time as _time
 _times = []
-for _one in [_value for _value in Out.values() if hasattr(_value, "frame")]:
+for _one in [_value for _value in Out.values() if getattr(_value, "controls", None)]:
     for _step in range(40):
         _start = _time.perf_counter()
         _one.position = [_random.randrange(len(_c["texts"])) for _c in _one.controls]
         _times.append(1000 * (_time.perf_counter() - _start))
-print(f"{_statistics.median(_times):.1f} ms | {max(_times):.0f} ms")
+print(f"{_statistics.median(_times):.1f} ms | {max(_times):.0f} ms" if _times else "|")
 """
 
 
@@ -49,7 +49,7 @@ def checks() -> None:
     """The slowest ``bv.check`` of any solution or declared mistake, with the imports done."""
     times = []
     for source, given in zip(COURSE.solutions(), COURSE.exercises(), strict=True):
-        exec(next(c.source for c in read_notebook(given).cells if c.cell_type == "code"), {})
+        bv.checks.load(given.read_text("utf-8"))
         for question in load_set(source).questions:
             for answer in [*question.right, *(wrong for _, wrong in question.mistakes)]:
                 start = perf_counter()

@@ -2,7 +2,8 @@
 
 Each student's notebook is a real exercise set, with a random three quarters of it answered and a
 line of its own, so that no two are alike. nbgrader's test cells assert the set's self-check.
-Both tools run as their users run them, from the command line, and must agree on every score.
+Both tools run as their users run them, from the command line, and must agree on every score. Then
+the set is assigned, and the same students answer the same questions on their own numbers.
 """
 
 import argparse
@@ -22,7 +23,9 @@ from pathlib import Path
 import psutil
 
 from bvlab.course import Course, select
+from bvlab.course.notebooks import to_text
 from bvlab.teach.exercises.sets import load_set
+from bvlab.teach.grading import assignment
 
 COURSE = Course(Path(__file__).resolve().parents[1])
 
@@ -48,13 +51,17 @@ class Assignment:
                     "schema_version": 3,
                 }
 
-    def notebook(self, student: int) -> str:
+    def answered(self, student: int) -> set[str]:
         rng = random.Random(student)
-        notebook = deepcopy(self.blank)
+        checked = [n for n, s in self.sections.items() if s.answer.cell_type == "code"]
+        return {name for name in checked if rng.random() < 0.75}
+
+    def notebook(self, student: int) -> str:
+        notebook, answered = deepcopy(self.blank), self.answered(student)
         cells = [_code(f"student_number = {student}", "mine")]
         for cell in notebook["cells"]:
             name = cell["metadata"].get("nbgrader", {}).get("grade_id")
-            if name and rng.random() < 0.75:
+            if name in answered:
                 cells.append(_code(self.sections[name].answer.source, name))
             cells.append(cell)
         return json.dumps({**notebook, "cells": cells})
@@ -94,6 +101,23 @@ def bvlab(folder: Path, work: Assignment, students: int, out: str, *options: obj
     return run(folder, "bvlab", "grade", download, "--out", out, "--course", COURSE.root, *options)
 
 
+def homework(folder: Path, work: Assignment, students: int) -> tuple[float, tuple]:
+    """The seconds to assign the set, and the run that grades it with each student's own numbers."""
+    assigning, _ = run(COURSE.root, "bvlab", "assign", work.name, "--out", folder / "homework")
+    scheme = assignment.read(folder / "homework")
+    with zipfile.ZipFile(folder / "homework.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for n in range(1, students + 1):
+            notebook, answered = assignment.solved(scheme, f"id{n:04}"), work.answered(n)
+            cells = [c for c in notebook.cells if not c.source.startswith("**Explanation")]
+            for cell, about in zip(cells, scheme.cells, strict=True):
+                if about["role"] == "answer" and about["question"] not in answered:
+                    cell.source = about["source"]
+            notebook.cells = cells
+            archive.writestr(f"s{n}_{n}_{n}_{work.name}.ipynb", to_text(notebook))
+    options = ["--assignment", "homework", "--out", "own"]
+    return assigning, run(folder, "bvlab", "grade", "homework.zip", *options)
+
+
 def nbgrader(folder: Path, work: Assignment, students: int) -> tuple[float, float]:
     """The seconds to grade these students, and the seconds of those that are start-up."""
     files = {"source/set": json.dumps(work.blank)}
@@ -127,11 +151,15 @@ def main() -> None:
             "bvlab grade --jobs 1": bvlab(folder, work, students, "single", "--jobs", 1),
             "bvlab grade, again with nothing changed": bvlab(folder, work, students, "first"),
         }
+        assigning, runs["bvlab grade --assignment"] = homework(folder, work, students)
         theirs = scores(folder / "grades.csv", "student_id")
         ours = scores(folder / "first" / "grades.csv", "student")
         if len(theirs) != timed or not theirs.items() <= ours.items():
             sys.exit(f"The two graders disagree:\n{theirs}\n{ours}")
+        if (own := scores(folder / "own" / "grades.csv", "student")) != ours:
+            sys.exit(f"Their own numbers changed students' scores:\n{own}\n{ours}")
 
+        print(f"Assigning took {assigning:.1f} s.")
         print(f"Set {work.name}, sandbox on. The graders agree on all {timed} scores compared.")
         if timed < students:
             print(f"nbgrader took {seconds:.1f} s for {timed}; its time for {students} is scaled.")

@@ -30,6 +30,9 @@ def peer(degree):
     for panel, ax in zip(scenes[degree].panels, axes):
         _draw(panel, ax)
     plt.show()""",
+    """problem = bv.problems.cubic()
+models = {f"Degree {d}": bv.Polynomial(d) for d in (1, 15)}
+bv.explorers.drag(models, *problem.sample(rng=0), problem=problem)""",
 ]
 MOVE = """async (cell, value) => {
     const look = () => cell.querySelector('.bv-panels')?.children[0].lastChild.firstChild.markup
@@ -52,12 +55,23 @@ MOVE = """async (cell, value) => {
     return performance.now() - start;
 }"""
 
+DRAG = """async (cell, value) => {
+    const curve = () => cell.querySelector('.bv-panels').innerHTML, before = curve();
+    const start = performance.now(), key = value % 2 ? 'ArrowUp' : 'ArrowDown';
+    const point = cell.querySelector('.bv-handles [tabindex="0"]');
+    point.dispatchEvent(new KeyboardEvent('keydown', { key }));
+    await new Promise(requestAnimationFrame);
+    const time = performance.now() - start;
+    if (curve() === before) throw new Error('The picture did not follow the point.');
+    return time;
+}"""
 
-def milliseconds(cell: Locator) -> list[float]:
+
+def milliseconds(cell: Locator, move: str = MOVE) -> list[float]:
     cell.locator(".bv-panels, .jp-OutputArea img").first.wait_for()
     times = []
     for degree in [*range(1, 16), *range(14, -1, -1)]:
-        times.append(cell.evaluate(MOVE, degree))
+        times.append(cell.evaluate(move, degree))
         cell.page.wait_for_timeout(107)  # not a whole number of frames
     return times
 
@@ -75,8 +89,9 @@ def main() -> None:
             run_all(page)
             ours = milliseconds(go_to(page, "bv.explore"))
             peer = milliseconds(go_to(page, "interact"))
+            drag = milliseconds(go_to(page, "explorers.drag"), DRAG)
     print("| Widget | Median | Slowest |\n|---|---|---|")
-    for name, times in {"`bv.explore`": ours, "`interact`": peer}.items():
+    for name, times in {"`bv.explore`": ours, "A point moved": drag, "`interact`": peer}.items():
         print(f"| {name} | {statistics.median(times):.0f} ms | {max(times):.0f} ms |")
     print(f"\nRatio of medians: {statistics.median(peer) / statistics.median(ours):.1f}x")
 

@@ -54,6 +54,7 @@ def build(course: Course, names: Sequence[str] = (), *, check: bool = False) -> 
             except CourseError:
                 generate(source)  # which tells of the other questions' faults too
                 raise
+            earlier = len(outcome.errors)
             check_headings(exercises, outcome.errors)
             if names and not owners:
                 owners = _owners(course, skip=select(sources, names))
@@ -66,7 +67,10 @@ def build(course: Course, names: Sequence[str] = (), *, check: bool = False) -> 
             target = course.root / "exercises" / f"{source.stem}.ipynb"
             if not (target.exists() and is_fresh(exercises, notebooks.read_text(target))):
                 if not check:
-                    replace_file(target, generate(source, target).encode())
+                    text = generate(source, target)
+                    if len(outcome.errors) > earlier:
+                        continue
+                    replace_file(target, text.encode())
                 outcome.stale.append(target)
             for name, contents in data_files(exercises).items():
                 if not holds(target.parent / name, contents):

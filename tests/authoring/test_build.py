@@ -33,11 +33,12 @@ def test_the_student_notebook(course):
     assert 'def tiny_mse(y, predictions):\n    """The mean squared error."""\n    ...' in cells
     assert "tiny_rmse = ..." in cells
     assert any(cell.startswith("def tiny_spread(") and "draws.var()" in cell for cell in cells)
-    assert cells[-1] == "bv.tally()"
+    assert cells[-2] == "bv.tally()"
 
 
 def test_an_untouched_notebook_runs_anywhere_and_shows_each_verdict_once(course, tmp_path):
     notebook = notebooks.read_notebook(course.exercises()[0])
+    (tmp_path / "moved.ipynb").write_bytes(course.exercises()[0].read_bytes())
     NotebookClient(notebook, resources={"metadata": {"path": str(tmp_path)}}).execute()
     shown = [out.data["text/plain"] for cell in notebook.cells for out in cell.get("outputs", [])]
     assert [text.split(".")[0] for text in shown] == ["Not attempted"] * 4 + ["0 of 7 points"]
@@ -118,7 +119,7 @@ def test_private_and_student_tags(course):
     extra += '# %% [markdown] tags=["private"]\n# SECRET note\n'
     course.solutions()[0].write_text(f"{SOLUTION}\n{extra}", encoding="utf-8")
     assert not build(course).errors
-    assert sources(course.exercises()[0])[-4:-2] == ['print("try it")', "## Notes"]
+    assert sources(course.exercises()[0])[-5:-3] == ['print("try it")', "## Notes"]
 
 
 @pytest.mark.parametrize(
@@ -149,7 +150,7 @@ def test_check_notices_a_change_outside_the_source(course):
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [("tiny_rmse = ...", "tiny_rmse = 1"), ("seal-2:e", "seal-2:f")]
+    ("old", "new"), [("tiny_rmse = ...", "tiny_rmse = 1"), ("seal-3:e", "seal-3:f")]
 )
 def test_check_notices_an_edited_exercise(course, old, new):
     edit(course.exercises()[0], old, new)
@@ -162,7 +163,7 @@ def test_freshness_does_not_hinge_on_rounding_zlib_or_line_endings(course):
     contents = unseal(text)
     contents["questions"][0]["right"][0][0] *= 1 + 1e-12
     packed = base64.b64encode(zlib.compress(json.dumps(contents).encode(), 1)).decode()
-    path.write_text(PATTERN.sub(f"bvlab-seal-2:{packed}", text), encoding="utf-8")
+    path.write_text(PATTERN.sub(f"bvlab-seal-3:{packed}", text), encoding="utf-8")
     for file in course.root.rglob("*.*"):
         file.write_text(notebooks.read_text(file), encoding="utf-8-sig", newline="\r\n")
     assert stale(course) == []
@@ -182,7 +183,7 @@ def test_a_notebook_without_a_source_is_reported_and_kept(course):
 
 def test_recognising_a_set(course):
     sets = [load_set(course.solutions()[0])]
-    assert recognise(sources(course.exercises()[0])[1:2], sets) is sets[0]
+    assert recognise(sources(course.exercises()[0])[-1:], sets) is sets[0]
     assert recognise(sources(course.root / "solutions/01_tiny.ipynb"), sets) is sets[0]
     assert recognise(["tiny_rmse = 2.5"], sets) is sets[0]
     assert recognise(["other = 2.5"], sets) is None
@@ -195,4 +196,4 @@ def test_a_set_that_needs_a_file_which_grading_lacks_is_refused(course):
     given = "table = np.loadtxt('../lessons/table.txt')\n"
     edit(course.solutions()[0], "import numpy as np\n", f"import numpy as np\n{given}")
     [error] = build(course).errors
-    assert "in an empty folder" in error and "table.txt" in error
+    assert "only the files that it names" in error and "table.txt" in error

@@ -85,9 +85,10 @@ def test_a_site_record_in_format_1(tmp_path):
     assert found == {"a.html": b"new", "mine.html": b"old"}
 
 
-def test_a_notebook_sealed_in_format_1(monkeypatch):
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_notebook_sealed_in_an_earlier_format(monkeypatch, version):
     monkeypatch.setattr(session, "_questions", {})
-    bv.checks.load((STORED / "seal-1.txt").read_text("ascii").strip())
+    bv.checks.load((STORED / f"seal-{version}.txt").read_text("ascii").strip())
 
     def simulate_at(problem, degree, x0, n_repeats, rng):
         targets = np.array([problem.sample(rng=rng)[1] for _ in range(n_repeats)])

@@ -131,7 +131,7 @@ def _try_untouched(
     """Run what students get: no name from a private cell, and only the files that it names."""
     namespace: dict[str, Any] = {"__name__": "__main__", "bv": bvlab}
     with (
-        blame(source, "as students get it"),
+        blame(source, "as students get it, with only the files that it names"),
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
     ):
         deliver(files.items(), Path(folder))
