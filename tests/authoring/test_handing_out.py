@@ -18,7 +18,8 @@ NOTEBOOKS = {"welcome.ipynb", "lessons/01_tiny.ipynb", "exercises/01_tiny.ipynb"
 
 
 def contents(folder):
-    files = [path for path in folder.rglob("[!.]*") if path.is_file()]
+    """The files but for the wheel, whose contents test_own_course.py checks."""
+    files = [path for path in folder.rglob("[!.]*") if path.is_file() and path.suffix != ".whl"]
     return {path.relative_to(folder).as_posix(): notebooks.read_text(path) for path in files}
 
 
@@ -151,17 +152,13 @@ def test_a_release_comes_from_the_sources_as_they_are_now(course, tmp_path):
 
 def test_a_release_removes_and_replaces_only_its_own_files(course, tmp_path):
     out = tmp_path / "out"
+    shutil.copy(course.lessons()[0], extra := course.root / "lessons/02_extra.py")
     release(course, out)
+    assert "lessons/02_extra.ipynb" in contents(out)
     (out / "syllabus.txt").write_text("mine")
-    for path in course.root.glob("lessons/01_tiny.*"):
-        path.unlink()
-    assert release(course, out) == [out / "syllabus.txt"]
-    assert set(contents(out)) == {
-        "welcome.ipynb",
-        "exercises/01_tiny.ipynb",
-        "README.md",
-        "syllabus.txt",
-    }
+    extra.unlink()
+    assert release(course, out).others == [out / "syllabus.txt"]
+    assert set(contents(out)) == NOTEBOOKS | {"README.md", "syllabus.txt"}
     (out / "README.md").write_text("my own words")
     with pytest.raises(CourseError, match="README.md"):
         release(course, out)

@@ -136,10 +136,12 @@ def test_checkins_are_found_beside_the_lesson_despite_a_broken_file(course, fold
         checkins.find("other")
 
 
-def test_a_students_lesson_carries_its_checkins(course):
+def test_a_students_lesson_carries_its_checkins(course, tmp_path, monkeypatch):
     lesson = notebooks.student_lesson(course.lessons()[0])
     loader = next(cell for cell in lesson.cells if cell.cell_type == "code")
-    assert loader.metadata.jupyter.source_hidden and "squared" not in loader.source
+    assert len(loader.source) < 160 and "Those of" not in notebooks.to_text(lesson)
+    (tmp_path / "moved.ipynb").write_text(notebooks.to_text(lesson), encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
     exec(loader.source, {})
     assert checkins.find("01-tiny-units").choices[1].text == "Those of y²"
 

@@ -221,14 +221,16 @@ def test_with_no_sandbox_nothing_runs_unless_asked(course, tmp_path, monkeypatch
 
 
 def test_a_student_checks_a_saved_file(course, tmp_path):
-    loader = next(
-        c
-        for c in json.loads(course.exercises()[0].read_bytes())["cells"]
-        if c["cell_type"] == "code"
-    )
+    given = json.loads(course.exercises()[0].read_bytes())["cells"]
+    loader = next(c for c in given if c["cell_type"] == "code")
+
+    def saved(sources):
+        made = json.loads(notebook(sources))
+        return json.dumps(made | {"cells": [loader, *made["cells"], given[-1]]}).encode()
+
     files = {
-        "right.ipynb": notebook(["".join(loader["source"]), *cells()]),
-        "wrong.ipynb": notebook(["".join(loader["source"]), *cells(tiny_mse=RSS, after=["1/0"])]),
+        "right.ipynb": saved(cells()),
+        "wrong.ipynb": saved(cells(tiny_mse=RSS, after=["1/0"])),
         "other.ipynb": notebook(["print(1)"]),
     }
     right, wrong, other = (bvlab("check", write_folder(tmp_path, files) / name) for name in files)

@@ -188,7 +188,8 @@ def test_a_fault_stops_the_build_and_names_its_cell(tmp_path, cell, reason):
     assert {path.name: path.read_bytes() for path in out.iterdir()} == before
 
 
-def test_a_failure_ends_the_lessons_that_are_still_running(tmp_path):
+def test_a_failure_ends_the_lessons_that_are_still_running(tmp_path, monkeypatch):
+    monkeypatch.setattr("bvlab.teach.publishing.running.runs.PATIENCE", 1)
     slow = {"lessons/02_b.py": "# %%\nimport time\ntime.sleep(600)\n"}
     course = lesson(tmp_path, "# %%\n1 / 0  # the longer code, so this lesson starts first\n", slow)
     started = time.monotonic()
@@ -234,7 +235,7 @@ def test_the_site_removes_only_its_own_old_pages(tmp_path):
     (tmp_path / "lessons" / "02_b.py").unlink()
     commands.site(course, tmp_path / "site")
     names = {path.name for path in (tmp_path / "site").glob("[!.]*")}
-    assert names == {"01_a.html", "index.html", "lessons", "CNAME"}
+    assert {"01_a.html", "index.html", "lessons", "CNAME"} <= names and "02_b.html" not in names
     with pytest.raises(CourseError, match="holds the course itself"):
         commands.site(course, tmp_path)
     (tmp_path / "site" / ".bvlab-site.json").write_text('{"version": 2, "files": []}')

@@ -81,7 +81,7 @@ def test_text_stays_text(text):
     words = markup.html(f"<p>{escape(text)}</p>", "")
     assert to_text(words) == " ".join(text.split())
     slide = Slide(words, "", shown=[(Block("text", words), 0), (printed, 0)])
-    deck = Deck(Document(Path(), words, [], [], {}, []), [slide, slide])
+    deck = Deck(Document(Path(), words, [], [], {}, [], {}), [slide, slide])
     assert pdf.write(deck).startswith(b"%PDF")
 
 

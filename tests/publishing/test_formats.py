@@ -77,7 +77,6 @@ def test_a_check_in_asks_then_answers(deck):
     slide = turn_to(deck, CHECKIN)
     assert "WHY" not in slide.inner_text()
     slide.get_by_label("Those of y", exact=True).click()
-    slide.get_by_role("button").click()
     assert "WRONGWHY" in slide.inner_text() and "RIGHTWHY" not in slide.inner_text()
     deck.keyboard.press("ArrowRight")
     assert "RIGHTWHY" in slide.inner_text() and position(deck) == CHECKIN
@@ -192,7 +191,7 @@ def test_the_site_links_pages_and_downloads(browser, root):
     assert {
         "glossary.html#Mean-squared-error",
         "02_plain.html#First-part",
-        "exercises/01_marked.ipynb",
+        "exercises/01_marked_exercises.ipynb",
         "lessons/01_marked.ipynb",
         "index.html",
     } <= set(links)

@@ -8,7 +8,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from dataclasses import asdict
 from pathlib import Path
 
@@ -25,6 +25,7 @@ from bvlab.teach.publishing.cache import Cache, Product
 from bvlab.teach.publishing.source import Source
 
 OUTPUTS, FINDINGS = "outputs.jsonl", "findings.json"
+PATIENCE = 30.0  # seconds to wait for each further lesson's faults, once one has failed
 
 
 class Runs:
@@ -66,11 +67,13 @@ class Runs:
         longest_first = sorted(self._stale, key=self._expected_seconds, reverse=True)
         futures = {self._threads.submit(self._run, source): source for source in longest_first}
         yield from ((source, run) for source, run in self._known if run)
-        for future in as_completed(futures):
-            if isinstance(error := future.exception(), CourseError):
-                self.faults.append(str(error))
-            else:
-                yield futures[future], future.result()
+        while done := wait(futures, PATIENCE if self.faults else None, FIRST_COMPLETED).done:
+            for future in done:
+                source = futures.pop(future)
+                if isinstance(error := future.exception(), CourseError):
+                    self.faults.append(str(error))
+                else:
+                    yield source, future.result()
 
     def close(self) -> None:
         self._closed.set()
