@@ -7,6 +7,7 @@ imports. A move is the time that Python takes to make a new picture, at 40 rando
 import subprocess
 import sys
 import tempfile
+from pathlib import Path
 from time import perf_counter
 
 from nbclient import NotebookClient
@@ -16,6 +17,7 @@ import bvlab as bv
 from bvlab.course import Course, select
 from bvlab.course.notebooks import student_lesson
 from bvlab.teach.exercises.sets import load_set
+from bvlab.teach.exercises.variants import SLOT
 
 COURSE = Course.installed()
 
@@ -62,8 +64,10 @@ def checks() -> None:
 def commands() -> None:
     print("\n| Command | Time |\n|---|---|")
     first = "import bvlab as bv; bv.decompose(bv.Polynomial(3), bv.problems.cubic())"
-    solved = str(COURSE.root / "solutions" / "04_decomposition.ipynb")
+    solution = (COURSE.root / "solutions" / "04_decomposition.ipynb").read_text("utf-8")
     with tempfile.TemporaryDirectory() as scratch:
+        solved = f"{scratch}/solved.ipynb"
+        Path(solved).write_text(SLOT.sub(r"\2", solution), encoding="utf-8")
         for name, arguments in {
             "import bvlab": ["-c", "import bvlab"],
             "import bvlab, and a first decompose": ["-c", first],

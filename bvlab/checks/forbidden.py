@@ -40,8 +40,8 @@ def names_used(answer: Any) -> list[str]:
 def first_used(forbidden: list[str], used: Any) -> str | None:
     """The first forbidden name among those ``used``, which come from an untrusted record.
 
-    >>> first_used(["sklearn", "bv.decompose"], ["numpy.mean", "bvlab.decompose"])
-    'bv.decompose'
+    >>> first_used(["sklearn", "bv.decompose"], ["numpy.mean", "sklearn.tree"])
+    'sklearn'
     """
     paths = [str(name).split(".") for name in used] if forbidden and isinstance(used, list) else []
     for name in forbidden:

@@ -8,6 +8,7 @@ from classroom import read_grades, write_folder
 from bvlab.course import Course
 from bvlab.course.runner.limits import Limits
 from bvlab.course.runner.selfcheck import check_file
+from bvlab.teach.exercises.variants import SLOT
 from bvlab.teach.grading.batch import grade
 from bvlab.teach.grading.options import Options
 
@@ -35,6 +36,8 @@ def test_solutions_earn_everything_and_stubs_nothing(name, rows):
         assert {n: v for n, v in row.marking.verdicts.items() if v.status != expected} == {}
 
 
-def test_the_self_check_finds_its_questions_when_the_first_cell_is_gone():
-    lines, all_correct = check_file(COURSE.solutions()[0].with_suffix(".ipynb"), Limits())
+def test_the_self_check_finds_its_questions_when_their_cells_are_gone(tmp_path):
+    solved = COURSE.solutions()[0].with_suffix(".ipynb").read_text("utf-8")
+    (tmp_path / "mine.ipynb").write_text(SLOT.sub(r"\2", solved), encoding="utf-8")
+    lines, all_correct = check_file(tmp_path / "mine.ipynb", Limits())
     assert all_correct, lines

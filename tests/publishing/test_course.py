@@ -1,6 +1,5 @@
 """Every real lesson as a deck, a page, a handout and a PowerPoint file. `-k 04` builds one."""
 
-import os
 import shutil
 from itertools import combinations
 from pathlib import Path
@@ -120,9 +119,12 @@ def test_the_site_holds_no_solution(course, site):
 
 
 @pytest.fixture(scope="module")
-def firefox():
-    path = shutil.which("firefox-esr") or shutil.which("firefox") or pytest.skip("no Firefox on PATH")
-    driver = Marionette(bin=path, headless=True, port=0, gecko_log=os.devnull)
+def firefox(tmp_path_factory):
+    path = (
+        shutil.which("firefox-esr") or shutil.which("firefox") or pytest.skip("no Firefox on PATH")
+    )
+    log = tmp_path_factory.mktemp("firefox") / "log"  # Marionette deletes what is at this path
+    driver = Marionette(bin=path, headless=True, port=0, gecko_log=str(log))
     driver.start_session()
     yield driver
     driver.quit(in_app=False)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pptx import Presentation
-from publishing_browser import each_slide, opened, raw_tex
+from publishing_browser import opened, raw_tex
 from publishing_course import pdf_text, write_course
 from tiny_course import edit
 
@@ -163,13 +163,11 @@ def test_someone_elses_notebook_becomes_a_deck(tmp_path, browser):
     course = write_course(tmp_path / "course", {"lessons/x.txt": ""})
     commands.slides(course, [str(path)], tmp_path, "html")
     with opened(browser, tmp_path / "talk.html") as page:
-        shown = [
-            " ".join(page.inner_text("section.present .frame").split()) for _ in each_slide(page)
-        ]
+        shown = [" ".join(t.split()) for t in page.locator("section .frame").all_text_contents()]
         assert (
             raw_tex(page) == [] and "SPOKEN" in page.content() and "SKIPPED" not in page.content()
         )
     assert (
         shown[-2].startswith("Loss Tip. See the loss, and {a}.") and "print(6 * 7) 42" in shown[-1]
     )
-    assert len(shown) == 3 and path.read_text() == text
+    assert len(shown) == 4 and path.read_text() == text

@@ -112,7 +112,9 @@ def with_our_marks(cells: list[NotebookNode]) -> None:
         own = {"skip": "skip", "fragment": "step", "notes": "notes"}.get(kind)
         tags |= {"skip"} if "remove-cell" in tags else {own} - {None}  # type: ignore[arg-type]
         heading = (
-            re.match(r"\s*(#{1,6}) +(.+)", plain_markdown(cell.source)) if cell.cell_type == "markdown" else None
+            re.match(r"\s*(#{1,6}) +(.+)", plain_markdown(cell.source))
+            if cell.cell_type == "markdown"
+            else None
         )
         title = heading[2].strip() if heading else title
         if is_rise and not tags & {"notes", "remove-input", "hide-input"}:
