@@ -44,7 +44,8 @@ def student_files(
         copies[f"lessons/{source.stem}.ipynb"] = notebooks.student_lesson(source, beside)
     for path in (path for path in course.exercises() if path.stem in contents.sets):
         copies[f"exercises/{path.name}"] = notebooks.read_notebook(path)
-        files |= files_named(notebooks.read_text(path), course, "exercises")
+        files |= files_named(text := notebooks.read_text(path), course, "exercises")
+        files |= files_named(" ".join(re.findall(r"\.\./lessons/.+", text)), course, "lessons")
     for name, copy in copies.items():
         folder, stem = name.removesuffix(".ipynb").split("/")
         prose = [cell for cell in copy.cells if cell.cell_type == "markdown"]

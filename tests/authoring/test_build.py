@@ -9,6 +9,7 @@ from nbclient.exceptions import CellExecutionError
 from tiny_course import SOLUTION, edit
 from typer.testing import CliRunner
 
+from bvlab.checks.finding import REFERENCE, reference
 from bvlab.checks.seal import PATTERN, unseal
 from bvlab.cli import app
 from bvlab.course import notebooks
@@ -163,7 +164,8 @@ def test_freshness_does_not_hinge_on_rounding_zlib_or_line_endings(course):
     contents = unseal(text)
     contents["questions"][0]["right"][0][0] *= 1 + 1e-12
     packed = base64.b64encode(zlib.compress(json.dumps(contents).encode(), 1)).decode()
-    path.write_text(PATTERN.sub(f"bvlab-seal-3:{packed}", text), encoding="utf-8")
+    sealed = f"bvlab-seal-3:{packed}"
+    path.write_text(REFERENCE.sub(reference(sealed), PATTERN.sub(sealed, text)), encoding="utf-8")
     for file in course.root.rglob("*.*"):
         file.write_text(notebooks.read_text(file), encoding="utf-8-sig", newline="\r\n")
     assert stale(course) == []

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bvlab.course.about import About
 from bvlab.teach.publishing import layout, pdf
 from bvlab.teach.publishing.blocks import Block, output_block
 from bvlab.teach.publishing.deck import Deck, Slide
@@ -81,7 +82,7 @@ def test_text_stays_text(text):
     words = markup.html(f"<p>{escape(text)}</p>", "")
     assert to_text(words) == " ".join(text.split())
     slide = Slide(words, "", shown=[(Block("text", words), 0), (printed, 0)])
-    deck = Deck(Document(Path(), words, [], [], {}, [], {}), [slide, slide])
+    deck = Deck(Document(Path(), words, [], [], {}, [], {}), [slide, slide], About())
     assert pdf.write(deck).startswith(b"%PDF")
 
 
