@@ -70,10 +70,10 @@ bv.show(
 # That is also what lesson 8's ridge gives as $\lambda$ shrinks towards zero: fit first, and use the penalty only to break ties. Scikit-learn's `LinearRegression` follows this rule without being asked. Here it picks $(1, 2)$. Our helper leaves out the intercept, so that each feature has one coefficient and $p$ counts both.
 
 # %% tags=["skip"]
-def least_squares(lam=0, **options):
+def least_squares(lam=0):
     if lam == 0:
-        return LinearRegression(fit_intercept=False, **options)
-    return Ridge(lam, fit_intercept=False, **options)
+        return LinearRegression(fit_intercept=False)
+    return Ridge(lam, fit_intercept=False)
 
 
 print(least_squares().fit([[1, 2]], [5]).coef_)
@@ -93,7 +93,9 @@ def waves(X, p, damped=True):
 
 def polynomial(p, lam=0, damped=True):
     features = FunctionTransformer(lambda X: waves(X, p, damped))
-    return make_pipeline(features, least_squares(lam, tol=1e-14))  # tol: keep even nearly collinear waves
+    fitter = least_squares(lam)
+    fitter.tol = 1e-14  # keep even nearly collinear waves
+    return make_pipeline(features, fitter)
 
 
 grid = np.linspace(-1, 1, 400)
