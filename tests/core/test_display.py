@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn.linear_model import LinearRegression
 
 import bvlab as bv
-from bvlab.base.display import rounded
+from bvlab.base.display import printable, rounded
 from bvlab.plots.style import ROLES
 
 CUBIC = bv.problems.cubic()
@@ -34,8 +34,8 @@ def test_rounding_loses_less_than_half_an_error(value, se):
 
 
 def test_a_bias_within_its_error_shows_as_about_zero():
-    assert "≈ 0" in repr(bv.decompose(bv.Polynomial(3), CUBIC, rng=0))
-    assert "≈ 0" not in repr(bv.decompose(bv.Polynomial(1), CUBIC, rng=0))
+    assert printable("≈ 0") in repr(bv.decompose(bv.Polynomial(3), CUBIC, rng=0))
+    assert printable("≈ 0") not in repr(bv.decompose(bv.Polynomial(1), CUBIC, rng=0))
 
 
 def test_names_stay_text():
