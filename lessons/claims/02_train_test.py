@@ -1,13 +1,11 @@
 """What lesson 2 says about its run. docs/authors.md explains `claim` and `follows`."""
 
+from operator import attrgetter
+
 import numpy as np
 
 import bvlab as bv
 from bvlab.teach.claims import approx, claim, follows
-
-
-def named(name):
-    return lambda lesson: getattr(lesson, name)
 
 
 def noise(lesson):
@@ -24,7 +22,7 @@ def explorer_at(lesson, share):
 # A model that memorises
 
 follows(
-    "This time we have readings from 80 days, at random temperatures.", {"80": named("n_rows")}, rel=0
+    "This time we have readings from 80 days, at random temperatures.", {"80": attrgetter("n_rows")}, rel=0
 )
 follows(r"That is better than the truth, which scores about $\sigma^2 = 0.16$.", {"0.16": noise})
 
@@ -59,9 +57,9 @@ def the_memoriser_is_perfect_in_training(lesson):
 # Splitting a table
 
 follows(
-    "Here 20 of the 80 rows go to the test set.", {"20": named("n_test"), "80": named("n_rows")}, rel=0
+    "Here 20 of the 80 rows go to the test set.", {"20": attrgetter("n_test"), "80": attrgetter("n_rows")}, rel=0
 )
-follows("Our 20 test points give only a rough score.", {"20": named("n_test")}, rel=0)
+follows("Our 20 test points give only a rough score.", {"20": attrgetter("n_test")}, rel=0)
 TWICE_THE_NOISE = r"On new days the memoriser scores roughly $2\sigma^2 = 0.32$."
 follows(TWICE_THE_NOISE, {"0.32": lambda lesson: 2 * noise(lesson)})
 
@@ -217,7 +215,7 @@ def the_check_ins_counts(lesson):
 
 follows(
     "We split at random, as before, and average the test MSE over 20 splits.",
-    {"20": named("n_averaged")},
+    {"20": attrgetter("n_averaged")},
     rel=0,
 )
 
@@ -252,28 +250,28 @@ def three_in_four_have_a_twin(lesson):
 
 follows(
     "Choose the 15 most promising of 2,000 useless features",
-    {"15": named("keep"), "2,000": named("n_features")},
+    {"15": attrgetter("keep"), "2,000": attrgetter("n_features")},
     rel=0,
 )
 follows(
     "We make a table with 80 rows and 2,000 features, in which every number is random.",
-    {"80": named("n_rows"), "2,000": named("n_features")},
+    {"80": attrgetter("n_rows"), "2,000": attrgetter("n_features")},
     rel=0,
 )
 follows(r"So on new rows, no model can average an MSE below $\sigma^2 = 0.16$.", {"0.16": noise})
 follows(
     "So we do something that sounds sensible, and keep only the 15 features that are most correlated with the target.",
-    {"15": named("keep")},
+    {"15": attrgetter("keep")},
     rel=0,
 )
 follows(
     "The features are chosen either on all 80 rows, or on the 60 training rows alone.",
-    {"80": named("n_rows"), "60": named("n_train")},
+    {"80": attrgetter("n_rows"), "60": attrgetter("n_train")},
     rel=0,
 )
 follows(
     "Least squares is always fitted to those 60, and tested on the other 20.",
-    {"60": named("n_train"), "20": named("n_test")},
+    {"60": attrgetter("n_train"), "20": attrgetter("n_test")},
     rel=0,
 )
 follows(
@@ -281,7 +279,7 @@ follows(
     {"100": lambda lesson: len(lesson.leaky)},
     rel=0,
 )
-follows("Among 2,000 features, some match the target by luck.", {"2,000": named("n_features")}, rel=0)
+follows("Among 2,000 features, some match the target by luck.", {"2,000": attrgetter("n_features")}, rel=0)
 follows(
     "On the left, the model seems to remove about 45% of the error, from data with no pattern in it.",
     {"45%": lambda lesson: 1 - np.mean(lesson.leaky) / noise(lesson)},

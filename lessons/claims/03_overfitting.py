@@ -1,13 +1,11 @@
 """What lesson 3 says about its run. docs/authors.md explains `claim` and `follows`."""
 
+from operator import attrgetter
+
 import numpy as np
 
 import bvlab as bv
 from bvlab.teach.claims import approx, claim, follows
-
-
-def named(name):
-    return lambda lesson: getattr(lesson, name)
 
 
 def ten_times(lesson):
@@ -62,10 +60,10 @@ def misses(lesson, size):
 # Three fits to one training set
 
 SAME_POINTS = "We give three of them the same 25 points from lesson 1's cubic."
-follows(SAME_POINTS, {"25": named("n_train")}, rel=0)
+follows(SAME_POINTS, {"25": attrgetter("n_train")}, rel=0)
 follows(
     "We simply take new readings at the same 25 $x$, forty at each, which makes 1,000 test points.",
-    {"25": named("n_train"), "1,000": lambda lesson: len(lesson.y_test)},
+    {"25": attrgetter("n_train"), "1,000": lambda lesson: len(lesson.y_test)},
     rel=0,
 )
 
@@ -260,13 +258,13 @@ follows(
 )
 follows(
     "The best degrees are 1, 4 and 8.",
-    {"1": named("first"), "4": named("second"), "8": named("third")},
+    {"1": attrgetter("first"), "4": attrgetter("second"), "8": attrgetter("third")},
     rel=0,
 )
 THE_MIDDLE_DEGREE = "Degree 4 overfits the first truth, suits the second and underfits the third."
-follows(THE_MIDDLE_DEGREE, {"4": named("second")}, rel=0)
+follows(THE_MIDDLE_DEGREE, {"4": attrgetter("second")}, rel=0)
 TOO_SMALL_A_BEND = "The bend is so small that 30 noisy points cannot locate it, and trying to costs more than it gains."
-follows(TOO_SMALL_A_BEND, {"30": named("n_points")}, rel=0)
+follows(TOO_SMALL_A_BEND, {"30": attrgetter("n_points")}, rel=0)
 
 
 @claim("Three truths, with the same x and the same noise")
@@ -300,16 +298,16 @@ def a_line_beats_the_right_form(lesson):
 
 follows(
     "Keep the wiggly truth, and give it 300 training points in place of 30.",
-    {"300": ten_times, "30": named("n_points")},
+    {"300": ten_times, "30": attrgetter("n_points")},
     rel=0,
 )
 CHASING = "Sixteen coefficients can chase the noise in 30 points, but not in 300."
-follows(CHASING, {"30": named("n_points"), "300": ten_times}, rel=0)
-follows("Now go back to 30 points, and change the noise.", {"30": named("n_points")}, rel=0)
+follows(CHASING, {"30": attrgetter("n_points"), "300": ten_times}, rel=0)
+follows("Now go back to 30 points, and change the noise.", {"30": attrgetter("n_points")}, rel=0)
 LITTLE_NOISE = "With little noise, the points show the truth's finer detail, and degree 10 is best."
-follows(LITTLE_NOISE, {"10": named("quiet")}, rel=0)
+follows(LITTLE_NOISE, {"10": attrgetter("quiet")}, rel=0)
 SWINGS = "With 30 points, the highest degree swings differently at each press, most of all near the ends."
-follows(SWINGS, {"30": named("n_points")}, rel=0)
+follows(SWINGS, {"30": attrgetter("n_points")}, rel=0)
 SETTLES = "With 300, the fit lies close to the truth every time."
 follows(SETTLES, {"300": ten_times}, rel=0)
 
@@ -415,12 +413,12 @@ OVERFITTING = "Degree 15 is overfitting because degree 8 beats it on test data."
 follows(
     THE_BEST_HAS_A_GAP,
     {
-        "8": named("third"),
+        "8": attrgetter("third"),
         "1.8": lambda lesson: lesson.test_curve.min() / lesson.train_curve[lesson.third - 1],
     },
     rel=0.05,
 )
-follows(OVERFITTING, {"8": named("third")}, rel=0)
+follows(OVERFITTING, {"8": attrgetter("third")}, rel=0)
 
 
 @claim("The best model has a gap too", THE_BEST_HAS_A_GAP)

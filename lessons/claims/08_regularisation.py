@@ -8,11 +8,6 @@ import bvlab as bv
 from bvlab.teach.claims import approx, claim, follows
 
 
-def counts(sentence, numbers):
-    """A count follows the run exactly."""
-    follows(sentence, numbers, rel=0)
-
-
 def lowest(sweep):
     return sweep[sweep.best].test_mse
 
@@ -24,7 +19,7 @@ def two_thirds_mse(mu, v):
     return (mu / 3) ** 2 + (2 / 3) ** 2 * v
 
 
-counts("You measure the gain in $n = 8$ fields.", {"8": lambda lesson: lesson.n_fields})
+follows("You measure the gain in $n = 8$ fields.", {"8": lambda lesson: lesson.n_fields}, rel=0)
 follows(
     r"The noise has standard deviation $\sigma = 2.0$.",
     {"2.0": lambda lesson: lesson.field_sd},
@@ -96,17 +91,17 @@ THE_TRUTH = (
     r"""$\beta_j$ ("beta"):"""
 )
 
-counts("We must learn 30 coefficients from 50 rows", ROWS | FEATURES)
-counts(THE_TRUTH, FEATURES)
-counts("We draw 50 rows once and keep them, so the design is fixed.", ROWS)
-counts("We test on 500 other rows.", TEST_ROWS)
+follows("We must learn 30 coefficients from 50 rows", ROWS | FEATURES, rel=0)
+follows(THE_TRUTH, FEATURES, rel=0)
+follows("We draw 50 rows once and keep them, so the design is fixed.", ROWS, rel=0)
+follows("We test on 500 other rows.", TEST_ROWS, rel=0)
 follows(
     "But it has only 1.7 rows for each coefficient.",
     {"1.7": lambda lesson: lesson.n_train / lesson.p},
 )
-counts(
+follows(
     "Now fit all 30 features, to 200 training sets.",
-    FEATURES | {"200": lambda lesson: lesson.Y.shape[1]},
+    FEATURES | {"200": lambda lesson: lesson.Y.shape[1]}, rel=0,
 )
 
 
@@ -212,10 +207,10 @@ def a_heavy_penalty_learns_little(lesson):
 
 # Bias and variance along λ
 
-counts(
+follows(
     "(It can end above test MSE, because our 50 fixed rows need not be as easy as the 500 test "
     "rows.)",
-    ROWS | TEST_ROWS,
+    ROWS | TEST_ROWS, rel=0,
 )
 
 
@@ -306,14 +301,14 @@ def more_noise_wants_more_shrinking(lesson):
 
 # Effective degrees of freedom
 
-counts(
+follows(
     "Every one of these fits has 31 coefficients, counting the intercept.",
-    {"31": lambda lesson: lesson.p + 1},
+    {"31": lambda lesson: lesson.p + 1}, rel=0,
 )
 DIAL = (
     "The penalty turns that count into a dial, which runs from 31 down towards 1, the intercept."
 )
-counts(DIAL, {"31": lambda lesson: min(lesson.p + 1, lesson.n_train)})
+follows(DIAL, {"31": lambda lesson: min(lesson.p + 1, lesson.n_train)}, rel=0)
 follows(
     "The best fit is about as flexible as least squares with 20 coefficients.",
     {"20": lambda lesson: round(lesson.df[lesson.table.test_mse.argmin()])},
@@ -503,11 +498,11 @@ def a_lopsided_truth(lesson):
 # The lasso
 
 REAL = {"3": lambda lesson: lesson.matters.sum()}
-counts("Here is a truth in which 3 of our 30 features matter.", REAL | FEATURES)
-counts("Ridge fades all 30 together, and switches none off.", FEATURES)
-counts(
+follows("Here is a truth in which 3 of our 30 features matter.", REAL | FEATURES, rel=0)
+follows("Ridge fades all 30 together, and switches none off.", FEATURES, rel=0)
+follows(
     "To quieten the 27 useless features, it has to shrink the 3 good ones too.",
-    REAL | {"27": lambda lesson: (~lesson.matters).sum()},
+    REAL | {"27": lambda lesson: (~lesson.matters).sum()}, rel=0,
 )
 
 

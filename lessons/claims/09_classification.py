@@ -8,11 +8,6 @@ from bvlab.classification import three_classes
 from bvlab.teach.claims import approx, claim, follows
 
 
-def counts(sentence, numbers):
-    """A count follows the run exactly."""
-    follows(sentence, numbers, rel=0)
-
-
 def bayes_votes(lesson, plane):
     return lesson.probability(plane.points) > 0.5
 
@@ -88,7 +83,7 @@ def the_boundary_has_bends(lesson):
 
 # The truth is a probability
 
-counts("Each training set has 100 new points.", {"100": lambda lesson: lesson.n_train})
+follows("Each training set has 100 new points.", {"100": lambda lesson: lesson.n_train}, rel=0)
 follows(
     "About 13% of new cases will be misclassified, even by someone who knows the truth.",
     {"13%": lambda lesson: lesson.bayes_error},
@@ -124,11 +119,11 @@ def there_is_noise(lesson):
 # Many training sets, many boundaries
 
 LARGE_K = {"41": lambda lesson: lesson.shown[2]}
-counts(BENDS_LOST, LARGE_K)
-counts(NARROW_BAND, LARGE_K)
-counts(
+follows(BENDS_LOST, LARGE_K, rel=0)
+follows(NARROW_BAND, LARGE_K, rel=0)
+follows(
     "Refit on 200 training sets, and shade each place by the share of fits that vote 1 there.",
-    {"200": lambda lesson: len(lesson.votes_for_1)},
+    {"200": lambda lesson: len(lesson.votes_for_1)}, rel=0,
 )
 
 
@@ -208,7 +203,7 @@ SEVERAL_TIMES = (
 )
 LOWEST_NEAR = "Variance drops, bias² climbs, and their sum is lowest near $k = 7$."
 STIFF_K = {"25": lambda lesson: lesson.k_stiff}
-counts(SEVERAL_TIMES, STIFF_K)
+follows(SEVERAL_TIMES, STIFF_K, rel=0)
 follows(LOWEST_NEAR, {"7": lambda lesson: lesson.briers.best}, rel=0.3)
 
 
@@ -279,7 +274,7 @@ def scatter_adds_to_the_brier_score(lesson):
 
 # Four terms that do add up
 
-counts("Here they are for the table of estimates that we made with $k = 25$.", STIFF_K)
+follows("Here they are for the table of estimates that we made with $k = 25$.", STIFF_K, rel=0)
 
 
 @claim("The sum matches the error rate measured on fresh labels, to within 0.004.")
@@ -366,7 +361,7 @@ GROWS_AGAIN = (
     "At $k = 65$, the variance that hurts grows again, although the estimates are steadier than "
     "ever."
 )
-counts(GROWS_AGAIN, {"65": lambda lesson: lesson.ks[-1]})
+follows(GROWS_AGAIN, {"65": lambda lesson: lesson.ks[-1]}, rel=0)
 
 
 @claim(GROWS_AGAIN)
@@ -385,8 +380,8 @@ def estimates_crowd_round_a_half(lesson):
     assert near_half_now > max(0.1, 1.2 * near_half_before)
 
 
-counts(
-    "In the explorer, press *New sample* a few times at $k = 1$, and again at $k = 41$.", LARGE_K
+follows(
+    "In the explorer, press *New sample* a few times at $k = 1$, and again at $k = 41$.", LARGE_K, rel=0
 )
 
 

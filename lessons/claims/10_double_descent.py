@@ -6,11 +6,6 @@ import bvlab as bv
 from bvlab.teach.claims import approx, claim, follows
 
 
-def exactly(sentence, numbers):
-    """For counts and settings, where near enough will not do."""
-    follows(sentence, numbers, rel=0)
-
-
 def n(lesson):
     return lesson.n
 
@@ -45,7 +40,7 @@ def worst_miss(lesson, model):
 # The end of the road?
 
 SET_UP = "Take lesson 3's moderate truth, at only $n = 15$ fixed points."
-exactly(SET_UP, {"15": n})
+follows(SET_UP, {"15": n}, rel=0)
 
 
 @claim(SET_UP)
@@ -112,8 +107,8 @@ def damping_changes_nothing(lesson):
             assert waves == approx(plain, abs=1e-3 * abs(plain).max()), f"it does at p = {p}"
 
 
-exactly("Now we can give 15 points as many coefficients as we like.", {"15": n})
-exactly("Predict: what will 300 coefficients do with 15 points?", {"300": huge, "15": n})
+follows("Now we can give 15 points as many coefficients as we like.", {"15": n}, rel=0)
+follows("Predict: what will 300 coefficients do with 15 points?", {"300": huge, "15": n}, rel=0)
 
 
 @claim(
@@ -126,9 +121,9 @@ def twenty_times(lesson):
 
 # Look between the training points
 
-exactly("With $p = 15$ the curve swings far out near the ends.", {"15": n})
-exactly("With $p = 300$ it does little more than join the dots.", {"300": huge})
-exactly("Testing at the 15 training $x$ would hide everything.", {"15": n})
+follows("With $p = 15$ the curve swings far out near the ends.", {"15": n}, rel=0)
+follows("With $p = 300$ it does little more than join the dots.", {"300": huge}, rel=0)
+follows("Testing at the 15 training $x$ would hide everything.", {"15": n}, rel=0)
 
 
 @claim(
@@ -178,7 +173,7 @@ def it_joins_the_dots(lesson):
 
 
 U = "Before the threshold is the U that you know, with its lowest point at $p = 5$."
-exactly(U, {"5": best_before_the_threshold})
+follows(U, {"5": best_before_the_threshold}, rel=0)
 follows(
     "At the threshold, test MSE is about 690 times the noise.",
     {"690": lambda lesson: lesson.growing[lesson.n].test_mse / lesson.growing[lesson.n].noise},
@@ -272,12 +267,12 @@ def the_norm_peaks(lesson):
     assert p_with_the_largest_norm == lesson.n
 
 
-exactly(
+follows(
     "It gives the norm of the coefficients, as a median over 200 training sets.",
-    {"200": lambda lesson: lesson.Y.shape[1]},
+    {"200": lambda lesson: lesson.Y.shape[1]}, rel=0,
 )
 COLLINEAR = "Some weighted sum of the waves is nearly zero at all 15 points, though not between them."
-exactly(COLLINEAR, {"15": n})
+follows(COLLINEAR, {"15": n}, rel=0)
 
 
 @claim(
@@ -303,9 +298,9 @@ def the_norm_can_only_fall(lesson):
 
 # Is a large model enough?
 
-exactly(
+follows(
     "Let us take that away, and keep the rest: the same polynomials of degree 299, the same points, and the smallest norm.",
-    {"299": lambda lesson: lesson.huge - 1},
+    {"299": lambda lesson: lesson.huge - 1}, rel=0,
 )
 
 
@@ -355,23 +350,23 @@ def a_penalty_removes_the_peak(lesson):
 
 # A case with an exact answer
 
-exactly(
+follows(
     "Each training set has $n = 40$ new rows, of $p$ independent standard normal features.",
-    {"40": n_rows},
+    {"40": n_rows}, rel=0,
 )
 follows(
     r"The truth is a weighted sum of all $p$, and $\sigma^2 = 1.0$.",
     {"1.0": lambda lesson: lesson.sigma**2},
 )
-exactly(
+follows(
     "The truth's variance over rows is the **signal**, $s = 5$.",
-    {"5": lambda lesson: lesson.signal},
+    {"5": lambda lesson: lesson.signal}, rel=0,
 )
-exactly(
+follows(
     "Now simulate it, with 300 training sets at each $p$.",
-    {"300": lambda lesson: len(lesson.runs[lesson.n_rows].first.predictions)},
+    {"300": lambda lesson: len(lesson.runs[lesson.n_rows].first.predictions)}, rel=0,
 )
-exactly("We left out $p = 40$, which needs a figure of its own.", {"40": n_rows})
+follows("We left out $p = 40$, which needs a figure of its own.", {"40": n_rows}, rel=0)
 
 
 @claim("Theory gives the error on both sides of the threshold")
@@ -426,20 +421,20 @@ def it_shoots_up(lesson):
 
 # At the threshold itself
 
-exactly(
+follows(
     "Let us run five simulations of 500 repeats, and watch each one's average as the repeats come in.",
-    {"500": lambda lesson: len(lesson.repeats)},
+    {"500": lambda lesson: len(lesson.repeats)}, rel=0,
 )
 SETTLED = "With 20 features, all five settle near the exact value, 1.05."
-exactly(
+follows(
     SETTLED,
     {
         "20": lambda lesson: min(lesson.scores),
         "1.05": lambda lesson: lesson.theory(min(lesson.scores), lesson.n_rows)[1],
-    },
+    }, rel=0,
 )
 JUMPS = "With 40, an average drifts down until a nearly collinear training set arrives and throws it up again."
-exactly(JUMPS, {"40": n_rows})
+follows(JUMPS, {"40": n_rows}, rel=0)
 
 
 @claim(SETTLED, "With {n_rows // 2} features, five running averages settle on one value.")
@@ -473,9 +468,9 @@ def the_note(lesson):
 
 # Adding rows
 
-exactly(
+follows(
     "Now keep one truth and one model, with 40 features, and change only the number of rows, $n$.",
-    {"40": lambda lesson: lesson.n_features},
+    {"40": lambda lesson: lesson.n_features}, rel=0,
 )
 
 
@@ -484,14 +479,14 @@ def fewer_and_more(lesson):
 
 
 WORSE = "Going from 20 rows to 35 raises the test MSE from 4.6 to 10.4."
-exactly(
+follows(
     WORSE,
     {
         "20": lambda lesson: fewer_and_more(lesson)[0],
         "35": lambda lesson: fewer_and_more(lesson)[1],
         "4.6": lambda lesson: lesson.by_rows[fewer_and_more(lesson)[0]],
         "10.4": lambda lesson: lesson.by_rows[fewer_and_more(lesson)[1]],
-    },
+    }, rel=0,
 )
 
 
@@ -518,7 +513,7 @@ def a_bump(lesson):
 
 
 STEADY = "The error just rises steadily, as it should when the same 40 rows must teach more and more coefficients."
-exactly(STEADY, {"40": n_rows})
+follows(STEADY, {"40": n_rows}, rel=0)
 
 
 @claim(
@@ -562,7 +557,7 @@ def the_identity(lesson):
 
 
 SMALL_WINS = "For our polynomials, $p = 5$ still beats $p = 300$."
-exactly(SMALL_WINS, {"5": best_before_the_threshold, "300": huge})
+follows(SMALL_WINS, {"5": best_before_the_threshold, "300": huge}, rel=0)
 
 
 @claim(SMALL_WINS)

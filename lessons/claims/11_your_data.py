@@ -11,11 +11,6 @@ import bvlab as bv
 from bvlab.teach.claims import approx, claim, follows
 
 
-def exactly(sentence, numbers):
-    """For counts and settings, where near enough will not do."""
-    follows(sentence, numbers, rel=0)
-
-
 def variance_share(result):
     return result.variance / result.test_mse
 
@@ -89,11 +84,11 @@ def share_found(lesson):
     return bootstrap[0] / true[0]
 
 
-exactly(
+follows(
     "We make training sets from 200 rows of the noisy world, and test a nearest-neighbour model on 100 more.",
-    {"200": lambda lesson: 2 * lesson.n_train, "100": lambda lesson: lesson.n_train},
+    {"200": lambda lesson: 2 * lesson.n_train, "100": lambda lesson: lesson.n_train}, rel=0,
 )
-exactly("We do this for 200 tables, so that luck averages out.", {"200": lambda lesson: lesson.n_tables})
+follows("We do this for 200 tables, so that luck averages out.", {"200": lambda lesson: lesson.n_tables}, rel=0)
 follows(
     "It finds only about 55% of the variance, and books the rest as bias² + noise.",
     {"55%": share_found},
@@ -183,9 +178,9 @@ def a_quarter(lesson):
     assert len(lesson.X_final) / len(lesson.X_all) == approx(0.25, abs=0.02)
 
 
-exactly(
+follows(
     "Read the top line first: these numbers are for trees trained on 132 rows.",
-    {"132": lambda lesson: lesson.tree.n_train},
+    {"132": lambda lesson: lesson.tree.n_train}, rel=0,
 )
 
 
@@ -255,7 +250,7 @@ def the_forest_leads(lesson):
 
 
 CLOSE = "The difference between the forest and the linear model is far smaller, and 331 patients are too few to measure it well."
-exactly(CLOSE, {"331": lambda lesson: len(lesson.X_all) - len(lesson.X_final)})
+follows(CLOSE, {"331": lambda lesson: len(lesson.X_all) - len(lesson.X_final)}, rel=0)
 
 
 @claim(CLOSE)
@@ -328,9 +323,9 @@ def the_remedy_holds(lesson):
     assert lesson.final["linear"] < 0.75 * lesson.final["full tree"]
 
 
-exactly(
+follows(
     "These fits had more rows, and 111 test rows give only a rough score.",
-    {"111": lambda lesson: len(lesson.X_final)},
+    {"111": lambda lesson: len(lesson.X_final)}, rel=0,
 )
 
 
