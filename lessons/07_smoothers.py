@@ -6,7 +6,6 @@
 # By the end you will be able to explain and tune all four, run a fair simulation study, and say how far its ranking can be trusted. Allow about 80 minutes.
 
 # %% tags=["skip"]
-import warnings
 from itertools import product
 
 import numpy as np
@@ -61,9 +60,7 @@ methods, scores = {}, {}  # each method's settings, and their CV scores on each 
 
 
 def cv_scores(make_model, values, design):
-    with warnings.catch_warnings():  # sorted rows can look like a time series; ours are independent
-        warnings.filterwarnings("ignore", "Neighbouring rows")
-        return bv.cv_sweep(make_model, values, *data[design], rng=seed).mean()
+    return bv.cv_sweep(make_model, values, *data[design], rng=seed).mean()
 
 
 def tune(name, make_model, values):

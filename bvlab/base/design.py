@@ -22,6 +22,11 @@ class Design:
     def __init__(self, inputs: Any, n_train: int | None) -> None:
         self.inputs = inputs
         self.X: Array | None = None
+        if hasattr(inputs, "icdf"):
+            raise TypeError(
+                f"For inputs, give a frozen distribution such as scipy.stats.norm(), or a function "
+                f"such as lambda n, rng: distribution.sample(n, rng=rng); got {inputs!r:.60}."
+            )
         if hasattr(inputs, "rvs") or callable(inputs):
             why = " Random inputs need it: it is the number of points in each training set."
             self.n_train = whole_number(n_train, "n_train", 1, why)
@@ -45,10 +50,17 @@ class Design:
                     "other points, use problem.replace(inputs=...).sample()."
                 )
             return self.X
-        if hasattr(self.inputs, "rvs"):
-            drawn = np.reshape(self.inputs.rvs(size=n, random_state=rng), (n, -1))
-        else:
-            drawn = self.inputs(n, rng)
+        try:
+            if hasattr(self.inputs, "rvs"):
+                drawn = np.reshape(self.inputs.rvs(size=n, random_state=rng), (n, -1))
+            else:
+                drawn = self.inputs(n, rng)
+        except Exception as error:
+            error.add_note(
+                f"inputs was asked for {n} points. It must be a distribution of one point, or a "
+                "function such as lambda n, rng: rng.normal([0, 0], [1, 2], size=(n, 2))."
+            )
+            raise
         X = as_points(drawn, "What inputs returned")
         if len(X) != n:
             raise ValueError(f"inputs(n, rng) was asked for {n} rows and returned shape {X.shape}.")
@@ -79,10 +91,18 @@ class Design:
 
     def quantiles(self, shares: Array) -> Array:
         """For a random design with one feature, the x below which each share of it lies."""
-        if hasattr(self.inputs, "ppf"):
+        if self.has_quantiles:
             with suppress(RuntimeError):  # SciPy's search can give up, far out in a discrete tail
                 return np.asarray(self.inputs.ppf(shares), dtype=float)
         return self.sorted_sample[(shares * len(self.sorted_sample)).astype(int)]
+
+    @cached_property
+    def has_quantiles(self) -> bool:
+        """Whether ``inputs`` knows its quantiles. A circular one draws in other places."""
+        if not hasattr(self.inputs, "ppf"):
+            return False
+        x, (low, high) = self.draw(200, np.random.default_rng(0)), self.inputs.ppf([0.01, 0.99])
+        return bool(np.mean((x < low) | (x > high)) < 0.1)
 
     @cached_property
     def sorted_sample(self) -> Array:

@@ -39,14 +39,21 @@ def fresh_models(model: Any, seeds: Iterable[int]) -> Iterator[Any]:
     if is_maker(model) and _gives_the_same_parts(model):
         model = instance(model)
     template = None if is_maker(model) else _blank(model, may_be_trained=True)
+    if template and not _holds_its_seeds(*deepcopy(template)[:2]):
+        template = None
     for seed in map(int, seeds):
         # Copying a blank is several times quicker than scikit-learn's clone.
         copy, sources, home_made = deepcopy(template) if template else _blank(instance(model))
         for own_seed, (holder, name) in enumerate(sources, seed):
             _reseed(holder, name, own_seed)
-        for own_seed, (part, kept) in enumerate(home_made, seed + len(sources)):
-            _forget(part, kept, own_seed)
+        for own_seed, (part, kept, drawn) in enumerate(home_made, seed + len(sources)):
+            _forget(part, kept, drawn, own_seed)
         yield copy
+
+
+def _holds_its_seeds(copy: Any, sources: list[tuple[Any, str]]) -> bool:
+    """Not so if the model has its own way to be copied, as CatBoost's do."""
+    return {id(holder) for holder, _ in sources} <= set(map(id, _holders(copy, set())))
 
 
 def _gives_the_same_parts(maker: Any) -> bool:
@@ -58,7 +65,9 @@ def _gives_the_same_parts(maker: Any) -> bool:
 
 
 def _is_home_made(part: Any) -> bool:
-    return callable(getattr(part, "fit", None)) and not hasattr(part, "get_params")
+    is_distribution = type(part).__module__.startswith("scipy.")
+    has_fit = callable(getattr(part, "fit", None))
+    return has_fit and not (hasattr(part, "get_params") or is_distribution)
 
 
 def _blank(
@@ -76,16 +85,20 @@ def _blank(
                 if _is_seed(name, held):
                     vars(holder).setdefault(name, held)
             if _arguments(holder, 0) is not None:
-                home_made.append((holder, _set_by_hand(holder, may_be_trained)))
+                home_made.append((holder, _set_by_hand(holder, may_be_trained), _drawn(holder)))
             elif may_be_trained:
                 _refuse_if_trained(holder)
         elif type(holder).__module__.startswith("catboost") and not any(
             map(_SEED_NAME.search, holder.get_params())
         ):
             holder.set_params(random_seed=0)  # its default, which it does not store
-        held = holder if isinstance(holder, dict) else vars(holder)
-        sources += [(holder, name) for name, value in held.items() if _is_seed(name, value)]
+        sources += _seeds_in(holder)
     return copy, sources, home_made
+
+
+def _seeds_in(holder: Any) -> list[tuple[Any, str]]:
+    held = holder if isinstance(holder, dict) else vars(holder)
+    return [(holder, name) for name, value in held.items() if _is_seed(name, value)]
 
 
 def _holders(item: Any, seen: set[int]) -> Iterator[Any]:
@@ -146,6 +159,22 @@ def _arguments(model: Any, seed: int) -> dict[str, Any] | None:
     return found
 
 
+def _two_new(model: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The attributes of two new models like this home-made one, with different seeds."""
+    arguments = _arguments(model, 0) or {}
+    others = {n: v + 1 for n, v in arguments.items() if type(v) is int and _is_seed(n, v)}
+    return vars(type(model)(**arguments)), vars(type(model)(**arguments | others))
+
+
+def _drawn(model: Any) -> set[str]:
+    """The single numbers that a new model draws at random."""
+    try:
+        new, other = _two_new(model)
+    except Exception:  # it cannot be made again
+        return set()
+    return {n for n, value in new.items() if isinstance(value, float) and value != other.get(n)}
+
+
 def _set_by_hand(model: Any, may_be_trained: bool) -> set[str]:
     """What was changed after the model was made, and not by training."""
     own, learned = vars(model), _learned(model.__class__)
@@ -153,9 +182,8 @@ def _set_by_hand(model: Any, may_be_trained: bool) -> set[str]:
     if not names:
         return set()
     arguments = _arguments(model, 0) or {}
-    others = {n: v + 1 for n, v in arguments.items() if type(v) is int and _is_seed(n, v)}
     try:
-        new, other = (vars(type(model)(**arguments | seeds)) for seeds in ({}, others))
+        new, other = _two_new(model)
         # Whatever differs between two new models is a random start, and must be drawn again.
         changed = {
             name
@@ -180,7 +208,7 @@ def _set_by_hand(model: Any, may_be_trained: bool) -> set[str]:
     return set()  # these start empty or at zero, so training has filled them
 
 
-def _forget(model: Any, kept: set[str], seed: int) -> None:
+def _forget(model: Any, kept: set[str], drawn: set[str], seed: int) -> None:
     """Put back, as a new model has it, whatever training sets or could change in place."""
     arguments = _arguments(model, seed)
     try:
@@ -192,9 +220,13 @@ def _forget(model: Any, kept: set[str], seed: int) -> None:
         value = own[name]
         is_setting = isinstance(value, str | int | float | None) or inspect.isroutine(value)
         is_part = hasattr(value, "fit") or _is_seed(name, value)
-        if name in _learned(model.__class__) or (name in new and not (is_setting or is_part)):
+        is_remade = name in new and (name in drawn or not (is_setting or is_part))
+        if name in _learned(model.__class__) or is_remade:
             del own[name]
             own |= {name: new[name]} if name in new else {}
+            for holder in _holders(new.get(name), set()):
+                for own_seed, place in enumerate(_seeds_in(holder), seed):
+                    _reseed(*place, own_seed)
 
 
 def _refuse_if_trained(model: Any) -> None:

@@ -89,19 +89,24 @@ def choose_points(
     if design.X is not None:
         return TestPoints.equal(design.X)
     if design.n_features == 1:
-        return _along_one_feature(design, rng)
+        return _along_one_feature(design, rng, truth)
     return _among_many_features(design, rng, truth)
 
 
-def _along_one_feature(design: Design, rng: np.random.Generator) -> TestPoints:
+def _along_one_feature(
+    design: Design, rng: np.random.Generator, truth: Callable[[Array], Array] | None
+) -> TestPoints:
     least, low, high, most = design.quantiles(np.array([1e-9, 0.0025, 0.9975, 1 - 1e-9]))
     has_tails = not max(low - least, most - high) <= 0.02 * (high - low)
+    if truth and not has_tails:  # bounded x, but the truth may still soar at an edge
+        bulk, edges = truth(np.linspace([low], [high], 200)), truth(np.array([[least], [most]]))
+        has_tails = np.ptp([*bulk, *edges]) > 1.5 * np.ptp(bulk)
     if has_tails:
         shares, weights = _reaching_into_tails(WITH_TAILS, rng)
     else:
         shares, weights = _strata(ONE_FEATURE, rng), np.ones(ONE_FEATURE)
     x = design.quantiles(shares)
-    pool = np.inf if hasattr(design.inputs, "ppf") else len(design.sorted_sample)
+    pool = np.inf if design.has_quantiles else len(design.sorted_sample)
     # Far out, a distribution's own arithmetic can fail.
     return _weighted(x[:, None], shares, weights, pool, has_tails).only(np.isfinite(x))
 

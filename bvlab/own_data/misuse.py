@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
+from scipy.sparse.linalg import norm
 
 from bvlab.base.estimators import parts
 from bvlab.base.fresh import fresh_models
@@ -22,9 +24,14 @@ MOST_ROWS = 400  # for that fit
 
 def refuse_misuse(models: list[Any], table: Table) -> None:
     """Raise if any of the models makes use of a column that would spoil its score."""
+    y = table.y if table.labels is None else table.labels[table.y]
+    if sparse.issparse(table.X) and table.X.dtype.kind in "iuf" and y.dtype.kind in "iuf":
+        X = table.X.astype(float)
+        likest = int(np.argmax(abs(X.T @ y) / np.maximum(norm(X, axis=0), 1e-300)))
+        if soundness.target_among(pd.DataFrame(X[:, [likest]].toarray()), y):
+            raise soundness.leak(likest)
     if not isinstance(table.X, np.ndarray | pd.DataFrame) or table.X.ndim != 2:
         return
-    y = table.y if table.labels is None else table.labels[table.y]
     leaks = {name: soundness.leak(name) for name in soundness.target_among(table.frame, y)}
     encoded = {
         name: TableError(

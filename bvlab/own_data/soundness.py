@@ -1,5 +1,6 @@
 """Find what would make a table's error look smaller than it is: copies, a leak, or its order."""
 
+from collections.abc import Iterator, Sized
 from typing import Any
 
 import numpy as np
@@ -31,28 +32,48 @@ def copies(X: pd.DataFrame, y: NDArray[Any]) -> NDArray[np.intp] | None:
     """A number for each distinct row, if some rows are plainly copies and not repeats by chance.
 
     Where chance makes rows equal, it about as often makes them nearly equal. Identifiers are
-    ignored, since a copy often gets one of its own, and so is one label, such as a batch's.
+    ignored, since a copy often gets one of its own, and so are labels, such as a batch's.
     """
+    y = _as_stored(pd.Series(y)).to_numpy()
     if len(pd.unique(y)) == len(y):
         return None
-    features = [column for _, column in X.items()]
+    features = [_as_stored(column) for _, column in X.items()]
     features = [c for c in features if not _is_identifier(c)] or features
-    if (label := _label_of_copies(features, y)) is not None:
-        rows = _copies(features[:label] + features[label + 1 :], y)
-        return _copies(features, y) if rows is None else rows
+    for some in _without_labels(features, y):
+        if (rows := _copies(some, y)) is not None:
+            return rows
     return _copies(features, y)
 
 
-def _label_of_copies(features: list[pd.Series], y: NDArray[Any]) -> int | None:
-    """The column of few values that alone tells apart the most rows with equal measurements."""
+def _as_stored(column: pd.Series) -> pd.Series:
+    """In single precision, if many of its values have been through that."""
+    if column.dtype != float or column.abs().max() > 1e38:
+        return column
+    single = column.astype("float32")
+    return single if (single == column)[column % 1 != 0].mean() > 0.1 else column
+
+
+def _without_labels(features: list[pd.Series], y: NDArray[Any]) -> Iterator[list[pd.Series]]:
+    """The columns but for those that alone tell apart rows with equal measurements."""
     sizes = [len(pd.unique(_hashed(column, 0))) for column in features]
-    if max(sizes) < max(FEW_DISTINCT, len(y) / 10):
-        return None
+    measured = [i for i, n in enumerate(sizes) if _many(y) <= n < len(y)]
+    if not measured:
+        return
     hashes = [_hashed(column, place) for place, column in enumerate([*features, pd.Series(y)])]
     rows = sum(hashes[1:], hashes[0])
+    n_distinct = len(pd.unique(rows))
+    is_enough = len(measured) + (len(pd.unique(y)) >= _many(y)) > 2  # to know a row by
+    if is_enough and len(pd.unique(sum((hashes[i] for i in measured), hashes[-1]))) < n_distinct:
+        yield [features[i] for i in measured]
     left = {i: len(pd.unique(rows - hashes[i])) for i, n in enumerate(sizes) if n < FEW_DISTINCT}
     label = min(left, key=left.__getitem__, default=None)
-    return label if label is not None and left[label] < len(pd.unique(rows)) else None
+    if label is not None and left[label] < n_distinct:
+        yield features[:label] + features[label + 1 :]
+
+
+def _many(rows: Sized) -> float:
+    """How many different values make a column a measurement."""
+    return max(FEW_DISTINCT, len(rows) / 10)
 
 
 def _copies(features: list[pd.Series], y: NDArray[Any]) -> NDArray[np.intp] | None:
@@ -102,10 +123,12 @@ def _is_by_chance(columns: list[tuple[pd.Series, NDArray[np.uint64]]]) -> bool:
     rows = np.sum([hashes for _, hashes in columns], axis=0)
     equal, firsts = _equal_pairs(rows), ~pd.Series(rows).duplicated().to_numpy()
     all_pairs = firsts.sum() * (firsts.sum() - 1) / 2
+    # With a single measurement, a few rows can be equal though none are nearly so.
+    unseen = sum(len(pd.unique(hashes)) >= FEW_DISTINCT for _, hashes in columns) < 2
     for column, hashes in reversed(columns[-50:]):
         others = rows - hashes
         chance = min(_equal_pairs(hashes[firsts]) / max(all_pairs, 1), 0.9)
-        unrelated = (_equal_pairs(others) - equal) * chance / (1 - chance)
+        unrelated = (_equal_pairs(others) - equal + unseen) * chance / (1 - chance)
         if equal <= PLAINLY * unrelated or equal <= 3 * _one_step_apart(column, others):
             return True
     return False
@@ -142,15 +165,27 @@ def target_among(X: pd.DataFrame, y: NDArray[Any]) -> list[Any]:
                 continue
             ranks = [pd.Series(values).rank() for values in (own, target)]
             pairs = [(own, target), *([ranks] if len(np.unique(own)) > FEW_DISTINCT else [])]
-            is_rescaled = X.shape[1] > 1 and any(
-                abs(np.corrcoef(*p)[0, 1]) > 1 - 1e-8 for p in pairs
+            is_rescaled = X.shape[1] > 1 and (
+                any(abs(np.corrcoef(*p)[0, 1]) > 1 - 1e-8 for p in pairs)
+                or _is_converted(own, target)
+                or _is_recoded(column, y)
             )
-            found += [name] * bool(is_rescaled or np.allclose(own, target, 1e-6, 0))
+            if is_rescaled or np.allclose(own, target, 1e-6, 0):
+                found.append(name)
         elif column.astype(str).tolist() == list(map(str, y)) or (
             X.shape[1] > 1 and _is_recoded(column, y)
         ):
             found.append(name)
     return found
+
+
+def _is_converted(own: Array, target: Array) -> bool:
+    """Whether the two lie on a line but for their rounding, as pounds and kilograms do."""
+    if len(own) < FEW_DISTINCT or abs(np.corrcoef(own, target)[0, 1]) < 0.999:
+        return False
+    own, target = ((values - values.mean()) / values.std() for values in (own, target))
+    rounding = sum(np.diff(np.unique(values)).min() for values in (own, target))
+    return bool(np.ptp(own - np.sign(own @ target) * target) < 1.5 * rounding)
 
 
 def _is_recoded(column: pd.Series, y: NDArray[Any]) -> bool:
@@ -173,6 +208,8 @@ def order_matters(X: pd.DataFrame, y: Array, residuals: Array) -> bool:
     if n < 30 or not np.ptp(y) or _is_sorted(y):
         return False
     keys = [name for name, column in X.items() if _is_sorted(column)]
+    if any(_is_sorted_within(X[name], y) for name in keys):
+        return False
     if all(X[name].dtype.kind == "M" for name in keys):
         ranks = pd.Series(residuals).rank().to_numpy() - (n + 1) / 2
         if ranks[1:] @ ranks[:-1] > max(0.2, 4 / np.sqrt(n)) * (ranks @ ranks):
@@ -183,14 +220,18 @@ def order_matters(X: pd.DataFrame, y: Array, residuals: Array) -> bool:
     places = [
         X[k].to_numpy(float) for k in keys if X[k].dtype.kind in "iuf" and X[k].nunique() > n / 2
     ]
-    along = places[0] if places else np.arange(n, dtype=float)
-    ratios = [
-        _roughness(values, along, 3) / max(_roughness(values, along, 1), 1e-9 * np.ptp(y))
-        for values in (y, residuals)
-        if keys
-    ]
-    # A random walk gives √3. A smooth curve with hardly any noise gives far more.
-    return any(1 + max(0.2, 5 / np.sqrt(n)) < ratio < 2.2 for ratio in ratios) and ratios[0] < 2.2
+    along, rows = np.unique(places[0] if places else np.arange(n, dtype=float), return_index=True)
+    if not keys or np.isfinite(along).sum() < 15:
+        return False
+    along, rows = along[np.isfinite(along)], rows[np.isfinite(along)]
+    roughness = np.array(
+        [[_roughness(values[rows], along, lag) for lag in (1, 2, 3)] for values in (y, residuals)]
+    )
+    two, three = roughness[:, 1:].T / np.maximum(roughness[:, 0], 1e-9 * np.ptp(y))
+    # A random walk gives √2 and √3. A curve's own bends show only at the longer lag, or far more.
+    margin = max(0.2, 4.5 / np.sqrt(len(along)))
+    wanders = (two > 1 + 0.55 * margin) & (three > 1 + margin) & (three < 2.2)
+    return bool(wanders.any() and three[0] < 2.2)
 
 
 def _is_sorted(values: Any) -> bool:
@@ -204,11 +245,18 @@ def _is_sorted(values: Any) -> bool:
     return bool(len(codes) and 0 < codes[-1] < len(codes) / 2 and (np.diff(codes) >= 0).all())
 
 
+def _is_sorted_within(key: pd.Series, y: Array) -> bool:
+    """Whether the table is sorted by this column, and then by y."""
+    steps = np.diff(y)[np.diff(pd.factorize(_hashed(key, 0))[0]) == 0]
+    return bool(np.count_nonzero(steps) > 20 and ((steps >= 0).all() or (steps <= 0).all()))
+
+
 def _roughness(values: Array, along: Array, lag: int) -> float:
-    """How far a value typically lies from the line through the two that are ``lag`` rows away."""
-    before, here, after = slice(-2 * lag), slice(lag, -lag), slice(2 * lag, None)
-    span = along[after] - along[before]
-    share = np.divide(along[here] - along[before], span, np.full(len(span), 0.5), where=span != 0)
-    gaps = values[here] - (1 - share) * values[before] - share * values[after]
-    sizes = np.sort(abs(gaps) / np.sqrt(1 + share**2 + (1 - share) ** 2))
+    """How far a value typically lies from the cubic through four others, ``lag`` rows apart."""
+    here = np.arange(2 * lag, len(values) - 2 * lag)
+    others = here + lag * np.array([[-2], [-1], [1], [2]])
+    x = along[others] - along[here]
+    weights = np.prod([np.roll(x, k, 0) / (np.roll(x, k, 0) - x) for k in (1, 2, 3)], axis=0)
+    gaps = values[here] - (weights * values[others]).sum(axis=0)
+    sizes = np.sort(abs(gaps) / np.sqrt(1 + (weights**2).sum(axis=0)))
     return float(sizes[: len(sizes) * 9 // 10].mean())  # without the jumps from block to block

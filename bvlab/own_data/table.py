@@ -41,6 +41,7 @@ class Table:
     weights: Array | None
     n_copies: int = 0  # rows that repeat an earlier one, and that ``groups`` keeps with it
     only_copies: bool = False  # whether there are no other groups
+    is_reordered: bool = False  # whether X and y had one index in two orders
 
     def __len__(self) -> int:
         return len(self.y)
@@ -128,6 +129,7 @@ def take(X: Any, rows: Rows) -> Any:
 
 def read(X: Any, y: Any, groups: Any, sample_weight: Any, *, classes: bool) -> Table:
     """Check a table. ``classes`` says that y holds labels. Rows of weight zero are left out."""
+    is_reordered = _is_reordered(X, y)
     X = _features(X)
     n = X.shape[0]
     y = _column(y, "y", n)
@@ -143,7 +145,8 @@ def read(X: Any, y: Any, groups: Any, sample_weight: Any, *, classes: bool) -> T
             groups = None if groups is None else groups[kept]
     if not classes:
         y = _numbers(y, "y", " For classes, use a classifier, and for money, bv.tidy.")
-        return Table(X, y, None, weights=weights, **_kept_together(X, y, groups))
+        together = _kept_together(X, y, groups)
+        return Table(X, y, None, weights=weights, is_reordered=is_reordered, **together)
 
     labels, positions = np.unique(np.array(y.tolist()), return_inverse=True)
     if labels.dtype.kind == "f" and (labels != labels.round()).any():
@@ -153,7 +156,14 @@ def read(X: Any, y: Any, groups: Any, sample_weight: Any, *, classes: bool) -> T
         )
     if len(labels) < 2:
         raise TableError(f"A classifier needs two or more classes, and y has {labels.tolist()}.")
-    return Table(X, positions, labels, weights=weights, **_kept_together(X, positions, groups))
+    together = _kept_together(X, positions, groups)
+    return Table(X, positions, labels, weights=weights, is_reordered=is_reordered, **together)
+
+
+def _is_reordered(X: Any, y: Any) -> bool:
+    if not all(isinstance(part, pd.DataFrame | pd.Series) for part in (X, y)):
+        return False
+    return not X.index.equals(y.index) and set(X.index) == set(y.index)
 
 
 def _kept_together(X: Any, y: NDArray[Any], given: NDArray[Any] | None) -> dict[str, Any]:

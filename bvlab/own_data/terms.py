@@ -119,6 +119,11 @@ class Tally:
 
     def _notes(self, influence: Array) -> Iterator[str]:
         splits, table = self.splits, self.splits.table
+        if table.is_reordered:
+            yield (
+                "X and y have one index in two orders, and were matched by position. To match "
+                "them by index, pass y.loc[X.index]."
+            )
         if table.n_copies:
             yield f"{table.n_copies:,} rows are copies of others, and were kept on the same side."
         if splits.n_units < FEW_UNITS:

@@ -26,7 +26,7 @@ _WRITTEN = {  # a number with each decimal sign
     for sign, other in (".,", ",.")
 }
 _DATE = (
-    r"\d{1,4}[-/.]\d\d?[-/.]\d{2,4}\b.*|\d{4}-\d\d"
+    r"\d{1,4}[-/.]\d\d?[-/.]\d{2,4}(?:\b|T).*|\d{4}-\d\d"
     r"|.*\b[A-Za-z]{3,9}\b.*\b\d{4}\b.*|\d\d?-[A-Za-z]{3}-\d\d"
 )
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|key|index|no|number)$|^unnamed: 0$)|[a-z]I[dD]$")
@@ -49,6 +49,8 @@ def tidy(
     >>> y.tolist()
     [1200.0, 950.0]
     """
+    numbers = [numbers] if isinstance(numbers, str) else numbers
+    text = [text] if isinstance(text, str) else text
     features = [
         *(table.columns.drop(target, errors="ignore") if numbers is None else numbers),
         *text,
@@ -70,6 +72,11 @@ def tidy(
         raise soundness.leak(leaks[0])
     # A copy may have a date of its own. As text, such a column counts as an identifier.
     dated = [name for name in X if _holds_dates(table[name])]
+    for name in dated if y.dtype.kind in "iuf" else []:
+        order = X[name].argsort(kind="stable").to_numpy() if X[name].notna().all() else []
+        in_time = y.to_numpy(float)[order]
+        if soundness.order_matters(X[[name]].iloc[order], in_time, in_time):
+            _say(f"{target!r} wanders over {name!r}. To score a forecast, test on the latest rows.")
     if (rows := soundness.copies(X.astype(dict.fromkeys(dated, str)), y.to_numpy())) is not None:
         is_first = ~pd.Series(rows).duplicated().to_numpy()
         _say(f"{(~is_first).sum():,} rows are copies of others, and are left out.")
@@ -115,6 +122,11 @@ def _column(column: pd.Series, is_target: bool = False, is_text: bool = False) -
     if is_text and column.dtype.kind != "M" and not not_categories(column):
         return _categories(column)
     if column.dtype.kind in "biuf":
+        if len(odd := column[column.isin([float("inf"), -float("inf")])]):
+            raise TableError(
+                f"Column {column.name!r} holds infinity (row {odd.index[0]}). Drop that row, "
+                'correct it, or make it a gap: read_csv(..., na_values=["inf", "-inf"]).'
+            )
         return column if is_target else column.astype(float)
     if column.dtype.kind == "M":
         return _in_years(column)

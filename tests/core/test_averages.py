@@ -25,6 +25,8 @@ CLOSED_FORMS = {
         lambda x: np.sin(2 * np.pi * x),
         0.5,
     ),
+    "a truth that soars at an edge": (stats.uniform(), lambda x: 1 / (x + 0.001), 999),
+    "circular": (stats.vonmises(1, loc=np.pi), lambda x: np.sign(x) + 1, 2),
     "a function": (lambda n, rng: rng.normal(size=n), lambda x: x**3, 15),
     "several features": (lambda n, rng: rng.normal(size=(n, 8)), lambda X: X[:, 0] ** 3, 15),
     "multivariate": (stats.multivariate_normal([0, 0]), lambda X: X.prod(axis=1), 1),

@@ -4,6 +4,7 @@ import random
 
 import numpy as np
 import pytest
+from scipy import stats
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -83,6 +84,29 @@ class RandomStart:
         return self.start.repeat(len(X))
 
 
+class OneRandomWeight(RandomStart):
+    def __init__(self, seed=0):
+        self.weight = normal(seed)
+
+    def predict(self, X):
+        return np.full(len(X), self.weight)
+
+
+class WithParams(RandomStart):
+    def __init__(self):
+        self.params = {"seed": 0}
+
+    def fit(self, X, y):
+        self.start = np.array([normal(self.params["seed"])])
+
+
+class CopiesItself(Boosted):
+    """As CatBoost's models do."""
+
+    def __deepcopy__(self, memo):
+        return CopiesItself(**self.get_params())
+
+
 def normal(seed):
     return np.random.default_rng(seed).normal()
 
@@ -100,6 +124,10 @@ def normal(seed):
         lambda: Guess(lambda self: normal(self.seed), seed=1),
         Boosted(bagging_seed=1),
         RandomStart(),
+        OneRandomWeight(),
+        WithParams(),
+        CopiesItself(bagging_seed=1),
+        Guess(lambda self: self.prior.rvs(), prior=stats.norm()),
     ],
 )
 def test_a_seed_under_any_usual_name_is_drawn_afresh(model):

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from scipy.signal import lfilter
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LinearRegression as Line
@@ -13,7 +14,7 @@ from sklearn.tree import DecisionTreeRegressor as Tree
 
 import bvlab as bv
 from bvlab import plots
-from bvlab.own_data.soundness import copies
+from bvlab.own_data.soundness import copies, order_matters
 
 N = 300
 
@@ -80,6 +81,42 @@ def test_an_identifier_does_not_hide_copies(ids):
     assert "600 rows are copies" in result.note and result.test_mse > 1.5
 
 
+@pytest.mark.parametrize("change", ["single precision", "a time of loading", "two labels"])
+def test_copies_that_differ_in_what_does_not_matter(change):
+    X, y = line(rng := np.random.default_rng(0))
+    first = second = np.c_[y, X]
+    if change == "single precision":
+        second = first.astype("float32")
+    extra = {"a time of loading": rng.random(2 * N), "two labels": rng.integers(5, size=(2 * N, 2))}
+    table = np.c_[np.r_[first, second], extra.get(change, np.ones(2 * N))]
+    assert "300 rows are copies" in run(Tree(), table[:, 1:], table[:, 0]).note
+
+
+def test_rows_that_are_equal_by_chance_are_kept():
+    for rng in map(np.random.default_rng, range(40)):
+        table = pd.DataFrame({"x": rng.normal(size=100).round(3), "y": rng.choice(["a", "b"], 100)})
+        assert len(bv.tidy(table, "y")[1]) == 100
+
+
+def test_the_target_is_known_when_rounded_recoded_or_sparse():
+    X, y = line(np.random.default_rng(0))
+    kilograms, classes = 70 + 10 * y, np.digitize(y, [-1, 1])
+    for model, table, target in [
+        (Line(), np.c_[X, (2.2046 * kilograms).round()], kilograms.round(1)),
+        (Line(), sparse.csr_array(np.c_[X, y]), y),
+        (LogisticRegression(), np.c_[X, np.array([2, 0, 1])[classes]], classes),
+    ]:
+        with pytest.raises(ValueError, match="2 of X is the target"):
+            run(model, table, target)
+    assert run(Line(), np.c_[X, y + 0.01 * X[::-1, 0]], y).test_mse < 0.001  # merely a good feature
+
+
+def test_one_index_in_two_orders_is_noted():
+    X, y = line(np.random.default_rng(0))
+    assert "y.loc[X.index]" in run(Line(), pd.DataFrame(X)[::-1], pd.Series(y)).note
+    assert not run(Line(), pd.DataFrame(X), pd.Series(y, index=np.arange(N) + 7)).note
+
+
 def test_a_pile_of_zeros_is_kept_and_copies_beside_it_are_not():
     X, y = line(np.random.default_rng(0))
     rows = np.r_[np.arange(N), np.arange(50), np.zeros(20, int)]
@@ -125,6 +162,7 @@ def orders(rng):
             (x, np.sin(x)),
             (np.c_[X, x[::-1]], 3 * np.sin(x) + y),
             (np.c_[kinds, X], kinds**2 + y),
+            (np.c_[kinds, X], np.sort(y.reshape(3, -1)).ravel()),
         ],
     }
 
@@ -136,6 +174,14 @@ def test_an_order_that_matters_is_noted_and_a_sorted_table_is_not(model, seed):
         assert ["Neighbouring" in run(model, *table).note for table in tables] == [matters] * len(
             tables
         )
+
+
+@pytest.mark.parametrize("noise_sd", [0.03, 0.1, 0.2, 0.6])
+@pytest.mark.parametrize("n", [51, 101, 300])
+def test_a_sorted_curve_is_seldom_taken_for_a_wandering_one(n, noise_sd):
+    hat = bv.problems.mexican_hat().replace(inputs=np.linspace(-6, 6, n), noise_sd=noise_sd)
+    tables = [hat.sample(rng=seed) for seed in range(60)]
+    assert np.mean([order_matters(pd.DataFrame(X), y, y) for X, y in tables]) <= 0.15
 
 
 def test_groups_answer_the_note_and_cv_sweep_warns():

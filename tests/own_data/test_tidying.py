@@ -168,3 +168,22 @@ def test_times_with_and_without_hours_are_refused():
 def test_money_in_thousands_and_millions():
     _, y = bv.tidy(pd.DataFrame({"x": [3, 1, 2], "y": ["$526K", "$1.2M", "$900"]}), "y")
     assert y.tolist() == [526e3, 1.2e6, 900]
+
+
+@pytest.mark.parametrize(
+    "form", ["%Y-%m-%dT%H:%M:%S", "%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d %H:%M+02:00"]
+)
+def test_timestamps_are_dates_and_a_shuffled_series_is_noticed(form, capsys):
+    rng = np.random.default_rng(0)
+    when, steps = pd.date_range("2020", periods=400).strftime(form), rng.normal(size=400)
+    for y, wanders in [(steps.cumsum(), True), (steps, False)]:
+        X, _ = bv.tidy(pd.DataFrame({"when": when, "y": y}).sample(frac=1, random_state=0), "y")
+        assert X.when.min() == pytest.approx(2020, abs=0.01)
+        assert ("wanders" in capsys.readouterr().out) == wanders
+
+
+def test_one_name_needs_no_list_and_infinity_is_named():
+    table = pd.DataFrame({"city": ["a", "b"], "size": [1, np.inf], "y": [1, 2]})
+    assert list(bv.tidy(table, "y", [], "city")[0]) == ["city"]
+    with pytest.raises(ValueError, match="'size' holds infinity"):
+        bv.tidy(table, "y")
