@@ -6,9 +6,9 @@
 # By the end you will be able to fit a line with scikit-learn, score it by MSE, RMSE and R², and say why even a perfect model makes errors. Allow about 60 minutes.
 
 # %% [markdown] tags=["skip"]
-# Click on a code cell and press **Shift+Enter** to run it. Go from top to bottom, since each cell uses what the earlier ones made. The first cell loads NumPy, pandas (for tables) and `bvlab`, the course's own small library.
+# Click on a code cell and press **Shift+Enter** to run it. Go from top to bottom, since each cell uses what the earlier ones made. The first two cells load NumPy, pandas (for tables) and `bvlab`, the course's own small library.
 #
-# It also makes `rng`, a source of random numbers. Its starting value is called the **seed**. The same seed gives the same numbers. If you run a cell twice, `rng` moves on to new numbers. To get the old ones back, run again from the top.
+# The second also makes `rng`, a source of random numbers. Its starting value is called the **seed**. The same seed gives the same numbers. If you run a cell twice, `rng` moves on to new numbers. To get the old ones back, run again from the top.
 
 # %% tags=["skip"]
 import numpy as np
@@ -233,11 +233,11 @@ bv.checkin("01-outlier")
 bv.checkin("01-drag")
 
 # %% [markdown] slide="Try it: make an outlier, and watch two fits follow"
-# The constant can only rise or fall, but the line can also tilt. Drag a middle point far up, and put it back. Then try the leftmost point.
+# The constant can only rise or fall, but the line can also tilt. Drag the leftmost point far up, and put it back. Then try a middle point.
 
 # %%
 constant = bv.Polynomial(0)  # a model that fits the best constant
-bv.explorers.drag({"constant": constant, "line": line}, X, y)
+bv.explorers.drag({"constant": constant, "line": line}, X, y, first=0, **units)
 
 # %% [markdown]
 # The constant moves by 4% of your drag, whichever point you choose, since every point has an equal share in a mean. For a middle point, the line does much the same. For an end point it tilts, and that end moves by 15% of your drag. The model with more freedom is easier for one point to pull.

@@ -86,11 +86,11 @@ bv.show(
 # Why do flexible fits scatter? Predict how far each fit below will follow a point that you lift. Then drag a middle point, and an end one.
 
 # %% slide="Predict, then try: how far does each fit follow one point?"
-stiff_and_flexible = {"line": bv.Polynomial(1), f"degree {highest}": bv.Polynomial(highest)}
-bv.explorers.drag(stiff_and_flexible, *train, problem=problem)
+models = {f"Degree {degree}": bv.Polynomial(degree) for degree in degrees}
+bv.explorers.drag(models, *train, problem=problem)
 
 # %% [markdown]
-# In the middle, the line follows 4% of the way, and degree 15 follows 43%. At an end, the flexible fit follows almost all the way. Noise drags every point like this, so a fit that follows its points has more variance.
+# In the middle, the line follows 4% of the way, degree 3 follows 9%, and degree 15 follows 43%. At an end, the most flexible fit follows almost all the way. Noise drags every point like this. For least squares, the variance at a training $x$ is exactly that share of $\sigma^2$.
 
 # %% [markdown] slide="At one test point there are three gaps"
 # ## Three gaps at one point

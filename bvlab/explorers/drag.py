@@ -29,12 +29,16 @@ def drag(
     y: ArrayLike,
     *,
     problem: Problem | None = None,
+    first: int | None = None,
+    xlabel: str = "x",
+    ylabel: str = "y",
     rng: Seed = 0,
 ) -> Draggable:
     """Up to three ``{title: model}`` side by side, on points that can be dragged up and down.
 
     A model that is not a linear smoother is fitted beforehand for each height of each point, and
-    then one point moves at a time. With ``problem``, its truth is drawn too.
+    then one point moves at a time. With ``problem``, its truth is drawn too. The keyboard starts
+    on the ``first`` point from the left, by default the middle one, which is also moved in print.
 
     >>> import bvlab as bv
     >>> models = {"line": bv.Polynomial(1), "degree 12": bv.Polynomial(12)}
@@ -65,16 +69,17 @@ def drag(
 
     def draw(heights: Array, curves: list[Array]) -> Scene:
         points = plots.dots(x, heights, "train", "training data")
+        labels, lims = (xlabel, ylabel), (xlim, ylim)
         panels = [
             plots.Panel(
-                [*truth, old, plots.line(grid, new, "fit"), points], "x", "y", str(name), xlim, ylim
+                [*truth, old, plots.line(grid, new, "fit"), points], *labels, str(name), *lims
             )
             for name, old, new in zip(models, before, curves, strict=True)
         ]
         return Scene(panels, "Each model is fitted to the same points.")
 
     alt = f"How each fit responds when one training point is moved: {', '.join(map(str, models))}."
-    return Draggable(draw, y, found, alt=alt, levels=levels)
+    return Draggable(draw, y, found, alt=alt, levels=levels, first=first)
 
 
 def _linear(model: Any, x: Array, y: Array, grid: Array) -> Follower | None:

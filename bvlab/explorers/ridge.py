@@ -49,8 +49,6 @@ def ridge(
     noise = test.noise.mean()
 
     reach = 1.1 * np.abs(true).max() + 3 * (noises @ slopes[0]).std()
-    noisiest = bias2 + max(NOISE_FACTORS.values()) ** 2 * (variance + noise)
-    top = max(1.3 * noisiest.min(), plots.ceiling(bias2 + variance + noise))
 
     def draw(lam: float, level: str) -> Scene:
         i, factor = lams.index(lam), NOISE_FACTORS[level]
@@ -71,7 +69,7 @@ def ridge(
             ylabel="squared error",
             title=f"Exact error: lowest at λ = {_text(lams[total.argmin()])}",
             xlog=True,
-            ylim=(0, top),
+            ylim=(0, plots.ceiling(total)),
         ).add(plots.vline(lam))
         caption = (
             f"{df[i]:.1f} degrees of freedom: bias² {bias2[i]:.2f} + variance "

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bvlab.base.arrays import Array
 from bvlab.plots.marks import Mark
@@ -40,6 +41,10 @@ class Panel:
     def but(self, **changes: Any) -> "Panel":
         """This panel with other settings: ``panel.but(ylim=(0, 1), title="...")``."""
         return replace(self, **changes)
+
+    def mark(self, label: str) -> Mark:
+        """The first mark with this label."""
+        return {mark.label: mark for mark in reversed(self.marks)}[label]
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw on ``ax``, or on a new pyplot figure, and return the axes."""
@@ -88,15 +93,24 @@ def _exits(mark: Mark, xlim: Limits, ylim: Limits, log: bool) -> list[Mark]:
     slack, arrows = 0 if log else 0.02 * (high - low), []
     sides = ("up", rows > ylim[1] + slack, 0.965), ("down", rows < ylim[0] - slack, 0.035)
     for way, is_out, share in (side for side in sides if side[1].any()):
-        places = np.flatnonzero(is_out.any(axis=0) & (left <= x) & (x <= right))
-        if mark.kind == "line" and not mark.markers and len(places):  # one for each stretch
-            stretches = np.split(places, 1 + np.flatnonzero(np.diff(places) > 1))
-            places = np.array([stretch[len(stretch) // 2] for stretch in stretches])
+        shown = np.flatnonzero((left <= x) & (x <= right))
+        places = shown[is_out[:, shown].any(axis=0)]
+        if mark.kind == "line" and not mark.markers and len(places):
+            places = _crossings(places, shown)
         at = x[places[:: 1 + len(places) // MOST_ARROWS]]
         level = np.full(len(at), low + share * (high - low))
         style = replace(mark.style, marker=way)
         arrows.append(Mark("dots", style, "", at, np.exp(level) if log else level))
     return arrows
+
+
+def _crossings(outside: NDArray[np.intp], shown: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Of a curve's points, those where it leaves and returns; for a short spell, one between."""
+    places = []
+    for spell in np.split(outside, 1 + np.flatnonzero(np.diff(outside) > 1)):
+        ends = [end for end in spell[[0, -1]] if shown[0] < end < shown[-1]]
+        places += ends if ends and len(spell) > len(shown) / 8 else [spell[len(spell) // 2]]
+    return np.array(places)
 
 
 def limits(

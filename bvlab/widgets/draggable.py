@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import traitlets
+from numpy.typing import ArrayLike
 
 from bvlab.base.arrays import Array
 from bvlab.widgets.explorer import Explorer, Scene
@@ -32,6 +33,7 @@ class Draggable(Explorer):
 
     With ``levels``, the heights that each point can take, only one point is moved at a time.
     ``needs_kernel`` says that the picture has parts which only Python can bring up to date.
+    ``first`` is the point that the keyboard starts on, and that is moved in print.
     """
 
     heights: Any = traitlets.List(traitlets.Int()).tag(sync=True, echo_update=False)
@@ -45,7 +47,9 @@ class Draggable(Explorer):
         alt: str,
         levels: Sequence[Array] | None = None,
         needs_kernel: bool = False,
+        first: int | None = None,
     ) -> None:
+        self._featured = len(y) // 2 if first is None else range(len(y))[first]
         self._picture_of, self._y, self._followers = draw, y, followers
         self._levels, self._needs_kernel = levels, needs_kernel
         self._scene = draw(y, [follower.base for follower in followers])
@@ -66,13 +70,25 @@ class Draggable(Explorer):
         self.heights = self._with(self.heights, values["point"], values["y"])
         return self.scene()
 
+    def response(self, point: int, at: ArrayLike | None = None) -> Array:
+        """How far each curve moves, as a share of that point's lift, ``at`` these x or its own."""
+        point, (panel, *_) = range(len(self._y))[point], self._scene.panels
+        heights = self._with(self._start, point, panel.y_range[1])
+        lift = (self._start[point] - heights[point]) * self._unit
+        at = panel.marks[-1].x[point] if at is None else at
+        pairs = zip(self._at(heights).panels, self._followers, strict=False)
+        moves = [(own.marks[-2].y[0] - follower.base) / lift for own, follower in pairs]
+        return np.array([np.interp(np.asarray(at), panel.marks[-2].x, move) for move in moves])
+
     def paper(self) -> tuple[Scene, str]:
         """With a point already moved, since nobody can move it there."""
         if self._needs_kernel or self.heights != self._start:
             return super().paper()
-        point = len(self._y) // 2
-        lifted = self._y[point] + 0.4 * self._height * self._unit
-        return self._at(self._with(self._start, point, lifted)), "With one point moved up"
+        above, below = self._start[self._featured], self._height - self._start[self._featured]
+        way, room = (1, above) if above >= min(below, 0.4 * self._height) else (-1, below)
+        shift = way * min(0.5 * self._height, room - 0.1 * self._height) * self._unit
+        heights = self._with(self._start, self._featured, self._y[self._featured] + shift)
+        return self._at(heights), f"With one point moved {'up' if way > 0 else 'down'}"
 
     def _with(self, heights: list[int], point: int, y: float) -> list[int]:
         [wanted] = np.clip(self._down([y]), 0, self._height).tolist()
@@ -126,6 +142,7 @@ class Draggable(Explorer):
             "places": abs(line.x - dots.x[:, None]).argmin(axis=1).tolist(),
             "names": [f"the point at x = {value:.3g}" for value in dots.x],
             "start": self._start,
+            "first": self._featured,
             "levels": [self._down(own) for own in self._levels] if self._levels else None,
             "step": np.ptp(self._levels[0][:2]) / self._unit
             if self._levels

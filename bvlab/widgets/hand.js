@@ -4,7 +4,7 @@ function addHandles(hand, { bar, panels, caption, model, move, isLocked }) {
   const [left, top, width, height] = model.get("frame").area;
   const heights = () => model.get("heights");
   const change = (by) => (-by * hand.unit).toFixed(hand.decimals).replace(/^(?!-)/, "+").replace("-", "−");
-  let active = hand.start.length >> 1;
+  let active = hand.first;
 
   const put = (index, wanted) => {
     if (isLocked()) return;

@@ -14,15 +14,7 @@ def n_train(lesson):
 
 def drag(lesson, point):
     """How far the constant and the line move at each training x, as shares of one point's drag."""
-    explorer = lesson.explorers[1]
-    heights, before = explorer.heights, explorer.scene().panels
-    after = explorer.move(point=point, y=before[0].y_range[1]).panels
-    explorer.heights = heights
-    distance = after[0].marks[-1].y[point] - before[0].marks[-1].y[point]
-    return [
-        np.interp(lesson.x, new.marks[-2].x, new.marks[-2].y[0] - old.marks[-2].y[0]) / distance
-        for old, new in zip(before, after)
-    ]
+    return lesson.explorers[1].response(point, lesson.x)
 
 
 # Truth and noise

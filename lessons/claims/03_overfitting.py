@@ -28,21 +28,9 @@ def share_missed(problem, degree):
     return np.var(truth - bv.Polynomial(degree).fit(x, truth).predict(x)) / np.var(truth)
 
 
-def drag(lesson, point):
-    """A grid of x, and how far each fit moves along it, as a share of one point's drag."""
-    explorer = lesson.explorers[0]
-    heights, before = explorer.heights, explorer.scene().panels
-    after = explorer.move(point=point, y=before[0].y_range[1]).panels
-    explorer.heights = heights
-    distance = after[0].marks[-1].y[point] - before[0].marks[-1].y[point]
-    moves = [(new.marks[-2].y - old.marks[-2].y)[0] / distance for old, new in zip(before, after)]
-    return before[0].marks[-2].x, *moves
-
-
 def followed(lesson, point):
     """The share of a point's drag by which the line and degree 15 move at that point's x."""
-    x, *moves = drag(lesson, point)
-    return [np.interp(lesson.x[point], x, move) for move in moves]
+    return lesson.explorers[0].response(point)
 
 
 def samples(lesson, size):
@@ -162,7 +150,8 @@ def the_line_is_steadier(lesson):
     "It rises near that point, and ripples up and down elsewhere.",
 )
 def degree_15_ripples(lesson):
-    x, _, moves = drag(lesson, lesson.n_train // 2)
+    x = grid(lesson.problem)
+    _, moves = lesson.explorers[0].response(lesson.n_train // 2, x)
     far_away = moves[abs(x - x.mean()) > np.ptp(x) / 4]
     ripple_over_rise = min(far_away.max(), -far_away.min()) / followed(lesson, lesson.n_train // 2)[1]
     assert ripple_over_rise > 0.05

@@ -27,10 +27,6 @@ def panels_with(explorer, heights):
     return panels
 
 
-def labelled(panel, label):
-    return next(mark for mark in panel.marks if mark.label == label)
-
-
 def highest(lesson):
     return lesson.highest
 
@@ -157,32 +153,31 @@ def degree_3_stays_close(lesson):
 
 
 def followed(lesson, point):
-    """The share of that point's move by which the line, and the flexible fit, follow it."""
-    explorer = explorer_about(lesson, "one training point is moved")
-    heights = np.array(explorer.heights)
-    heights[point] -= 100
-    shares = []
-    for before, after in zip(explorer.scene().panels, panels_with(explorer, heights)):
-        points, fit = labelled(after, "training data"), labelled(after, "fit")
-        lift = points.y[point] - labelled(before, "training data").y[point]
-        rise = fit.y[0] - labelled(before, "fit").y[0]
-        shares.append(np.interp(points.x[point], fit.x, rise) / lift)
-    return shares
+    """The share of that point's move by which each of the three fits follows it."""
+    return explorer_about(lesson, "one training point is moved").response(point)
 
 
 follows(
-    "In the middle, the line follows 4% of the way, and degree 15 follows 43%.",
+    "In the middle, the line follows 4% of the way, degree 3 follows 9%, and degree 15 follows 43%.",
     {
         "4%": lambda lesson: round(followed(lesson, lesson.n_train // 2)[0], 2),
+        "9%": lambda lesson: round(followed(lesson, lesson.n_train // 2)[1], 2),
         "15": highest,
-        "43%": lambda lesson: followed(lesson, lesson.n_train // 2)[1],
+        "43%": lambda lesson: followed(lesson, lesson.n_train // 2)[2],
     },
 )
 
 
-@claim("At an end, the flexible fit follows almost all the way.")
+@claim(r"For least squares, the variance at a training $x$ is exactly that share of $\sigma^2$.")
+def variance_is_the_share_followed(lesson):
+    point = lesson.n_train // 2
+    exact = bv.exact_sweep(bv.Polynomial, lesson.degrees, lesson.problem, at=lesson.x[[point]])
+    assert exact.table.variance.to_numpy() / lesson.noise_sd**2 == approx(followed(lesson, point))
+
+
+@claim("At an end, the most flexible fit follows almost all the way.")
 def an_end_point_takes_the_fit_with_it(lesson):
-    share_followed = min(followed(lesson, end)[1] for end in (0, -1))
+    share_followed = min(followed(lesson, end)[2] for end in (0, -1))
     assert share_followed > 0.9
 
 
@@ -454,10 +449,10 @@ def a_sketch_moves_the_best_degree(lesson):
     sketch = explorer_about(lesson, "more bends")
     middle, turns = sketch.frame["area"][3] / 2, np.linspace(0, 5 * np.pi, len(sketch.heights))
     flat, wavy = (panels_with(sketch, middle * (1 + size * np.sin(turns)))[1] for size in (0, 0.8))
-    best_if_flat, best_if_wavy = (labelled(panel, "best degree").x[0] for panel in (flat, wavy))
+    best_if_flat, best_if_wavy = (panel.mark("best degree").x[0] for panel in (flat, wavy))
     assert best_if_flat == 0
     assert best_if_wavy > 3
-    assert labelled(flat, "variance").y == approx(labelled(wavy, "variance").y)
+    assert flat.mark("variance").y == approx(wavy.mark("variance").y)
 
 
 @claim("The variance curve is the same for all three truths.", "Only the bias² differs.")

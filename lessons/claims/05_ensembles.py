@@ -11,10 +11,6 @@ def explorer_about(lesson, words):
     return next(explorer for explorer in lesson.explorers if words in explorer.alt)
 
 
-def labelled(panel, label):
-    return next(mark for mark in panel.marks if mark.label == label)
-
-
 def mse(a, b):
     return np.mean((a - b) ** 2)
 
@@ -130,15 +126,7 @@ def bagging_by_hand_is_scikit_learns(lesson):
 def followed(lesson):
     """The shares of a point's move by which the tree and the forest follow it, on average."""
     explorer = explorer_about(lesson, "one training point is moved")
-    start, before, shares = explorer.heights, explorer.scene().panels, []
-    points, top = labelled(before[0], "training data"), before[0].y_range[1]
-    for point in range(0, len(points.x), 1 + len(points.x) // 8):
-        after = explorer.move(point=point, y=top).panels
-        lift = labelled(after[0], "training data").y[point] - points.y[point]
-        fits = [(labelled(old, "fit"), labelled(new, "fit")) for old, new in zip(before, after)]
-        shares.append([np.interp(points.x[point], a.x, b.y[0] - a.y[0]) / lift for a, b in fits])
-    explorer.heights = start
-    return np.mean(shares, axis=0)
+    return np.mean([explorer.response(point) for point in range(lesson.n_few)], axis=0)
 
 
 @claim("The tree follows all the way.")

@@ -112,3 +112,19 @@ def test_an_arrow_stands_wherever_a_curve_leaves_its_axes(values, log):
     for x, value in enumerate(y):
         if not (2 < value < 2.1 or 0.05 < value < 0.1):
             assert arrows.get(x) == ("up" if value > 2 else "down" if value < 0.1 else None)
+
+
+@pytest.mark.parametrize("models", [LINEAR, MIXED])
+@pytest.mark.parametrize("first", [0, 12, -1])
+def test_in_print_the_chosen_point_has_moved_and_is_still_in_view(models, first):
+    scene, _ = bv.explorers.drag(models, X, Y, first=first, ylabel="mm").paper()
+    for panel in scene.panels:
+        (low, high), y = panel.y_range, panel.mark("training data").y
+        assert panel.ylabel == "mm" and low < y[first] < high - 0.03 * (high - low)
+        assert abs(y[first] - Y[first]) > 0.2 * (high - low)
+
+
+def test_an_arrow_stands_where_a_curve_leaves():
+    x = np.linspace(0, 1, 201)
+    panel = plots.Panel([plots.line(x, 9 * (1 - x) ** 2, "fit")], "x", "y", ylim=(0, 1))
+    assert panel.exits[0].x == pytest.approx([2 / 3], abs=0.01)
