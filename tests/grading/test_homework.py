@@ -405,9 +405,66 @@ def test_two_markers_by_keyboard(grade, homework, browser):
 def test_markers_who_disagree_are_settled_by_a_line(grade, homework):
     grade(files := {ANN: handed_in(homework, "al101")})
     grade.decide(["leeann", "tiny_words", 3, "", "Pat"], ["leeann", "tiny_words", 1, "", "Sam"])
-    assert "Pat and Sam" in grade(files)[0]["leeann"]["note"]
+    assert "Pat (3) and Sam (1)" in grade(files)[0]["leeann"]["note"]
     grade.decide(["leeann", "tiny_words", 2])
     assert grade(files)[0]["leeann"]["score"] == "11"
+
+
+def test_a_marker_who_sees_a_dispute_settles_it(grade, homework, browser):
+    grade(files := {ANN: handed_in(homework, "al101", tiny_words="It is $a*b*c$.")})
+    grade.decide(["leeann", "tiny_words", 3, "", "Pat"], ["leeann", "tiny_words", 1, "", "Sam"])
+    grade(files)
+    with browser.new_context() as context:
+        (page := context.new_page()).goto((grade.out / "marking/tiny_words.html").as_uri())
+        assert "Pat (3) and Sam (1)" in page.inner_text("#progress")
+        assert "a*b*c" in page.inner_text("article")
+        assert "saved without the output" in page.inner_text("article")
+        page.fill("#marker", "Sam")
+        for key in ["Enter", "2", "Enter"]:
+            page.keyboard.press(key)
+        with page.expect_download() as download:
+            page.click("#download")
+        download.value.save_as(grade.out / "marking/sam.csv")
+    assert grade(files)[0]["leeann"]["score"] == "11"
+    assert "✗ Quotes it" in (grade.out / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_line_applies_to_whom_it_names(grade, homework):
+    files = {
+        ANN: unwritten(homework, "al101", tiny_rmse="tiny_rmse = -1"),
+        BO: unwritten(homework, "br202"),
+        CY: unwritten(homework, "cf303"),
+    }
+    grade(files, late_penalty=10)
+    worth = own(homework, "al101", "tiny_rmse").answer_key.points
+    grade.decide(["Bo Ray", "late_penalty", 50], ["everyone", "tiny_rmse", worth, "Our fault."])
+    assert {name: row["score"] for name, row in grade(files)[0].items()} == {
+        "leeann": "9",
+        "raybo": "4.5",
+        "foxcy": "8.1",
+    }
+
+
+def test_moodles_word_on_lateness_lasts(grade, homework):
+    files = {"Ann Lee_7_assignsubmission_file/hw.ipynb": unwritten(homework, "al101")}
+    worksheet = (
+        "Identifier,Full name,Status,Grade,Maximum Grade,Grade can be changed\n"
+        "Participant 7,Ann Lee,Submitted for grading - 2 hours late,,12.00,Yes\n"
+    )
+    assert grade(files, worksheet, late_penalty=10)[0]["Ann Lee"]["score"] == "8.1"
+    assert grade(files)[0]["Ann Lee"]["score"] == "8.1"
+
+
+def test_an_old_mark_that_stays_in_the_gradebook_is_named(grade, homework):
+    grade({ANN: unwritten(homework, "al101")}, EXPORT.format(""))
+    _, remarks = grade({ANN: handed_in(homework, "al101")}, EXPORT.format("9"))
+    assert "Lee, Ann still has an earlier run's 9" in remarks
+
+
+def test_a_student_is_not_told_what_only_the_instructor_can_do(grade, homework):
+    rows, _ = grade({ANN: saved(unwritten(homework, "al101", typed="student_id = ''"), False)})
+    page = (grade.out / rows["leeann"]["feedback"]).read_text(encoding="utf-8")
+    assert "sets no student id" in page and "marks.csv" not in page
 
 
 def test_leads(grade, homework):

@@ -68,10 +68,11 @@ def grade(source: Path, out: Path, course: Course, options: Options) -> "Outcome
     if folder and homework:
         assignment.refuse_if_foreign(folder, outcome.rows)
         outcome.remarks += identity.review(outcome.rows, directory, ids)
-    for row in outcome.rows:
-        row.late |= bool(
-            directory and any(map(directory.roster.is_late, directory.find(row).people))
-        )
+    for row in outcome.rows:  # Moodle says who was late only in its worksheet
+        late, who = kept.history["late"], f"{row.student.name} {row.student.id}"
+        if directory and (people := directory.find(row).people):
+            late[who] = any(map(directory.roster.is_late, people))
+        row.late |= late.get(who, False)
     decisions = marks.Marks(out)  # read again, as someone may have added to it meanwhile
     outcome.remarks += decisions.apply(outcome.rows, homework, options.late_penalty, kept.history)
     outcome.remarks += leads.leads(outcome.rows, homework) if homework else []

@@ -40,6 +40,12 @@ def fill(
             members = "; ".join(person.name for person in own.people)
             row.note = f"{row.note} A group's: {members}.".strip()
     for row, person in owned:
+        if row.withheld or not row.has_score:
+            remarks += [
+                f"{person.name} still has an earlier run's {cell} under {heading!r}."
+                for heading, cell in zip(roster.header.cells, person.line.cells, strict=False)
+                if number(cell) in ours.get(f"{person.id} {heading.strip()}", [])
+            ]
         if row.scheme is None or not row.has_score:
             if not row.awaited:
                 remarks.append(f"Not entered: {person.name} has no score ({row.status}).")

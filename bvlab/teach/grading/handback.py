@@ -37,7 +37,7 @@ def cards(row: Row) -> list[Card]:
             lines = [f"{'✓' if n in (decision.met or ()) else '✗'} {line}" for n, line in ticks]
             lines += [] if answer else ["Not attempted."]
         elif item.is_homework and verdict.status == "wrong":
-            lines = [f"{'Partly right.' if verdict.share else 'Not right.'} {verdict.message}"]
+            lines = [verdict.message if verdict.share else f"Not right. {verdict.message}"]
         else:
             lines = [str(verdict)]
         if verdict is not None and decision.points is not None:
@@ -102,7 +102,7 @@ def _cells(row: Row) -> list[NotebookNode]:
     score = (
         f"**{row.score:g} of {row.scheme.max_score:g} points**"
         if row.scheme and row.has_score
-        else _literal(f"This has not been graded. {row.note}")
+        else _literal(f"This has not been graded. {row.reason}")
     )
     texts = ["\n\n".join([f"# Feedback: {title}", score, *map(_literal, remarks(row))])]
     for number, card in enumerate(cards(row), 1):

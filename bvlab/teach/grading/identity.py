@@ -14,7 +14,10 @@ from bvlab.teach.grading.sheets import words
 from bvlab.teach.grading.submissions import Student
 
 USUAL = 0.7  # of a class, for what their ids have in common to count as the rule
-TO_SETTLE = "add a line to marks.csv with `student_id` as its question, and the id as its comment"
+TO_SETTLE = (
+    "add a line to marks.csv with `student_id` as its question, and as its comment the id whose "
+    "numbers it answers"
+)
 
 
 def identify(row: Row, notebook: Notebook, corrected: Mapping[Student, str]) -> bool:
@@ -24,6 +27,10 @@ def identify(row: Row, notebook: Notebook, corrected: Mapping[Student, str]) -> 
     if not row.student_id:
         row.status = "no id"
         row.note = f"The notebook sets no student id. To grade it, {TO_SETTLE}."
+    elif row.student in corrected and shown and row.student_id not in shown:
+        row.alert(
+            [f"It shows the questions of `{shown[0]}`, but is graded for `{row.student_id}`."]
+        )
     elif row.student not in corrected and not typed:
         row.alert(
             [f"It sets no student id, and was graded for `{shown[0]}`, whose questions it shows."]
@@ -63,8 +70,10 @@ def review(
                 else "is another student's on the roster"
             )
             row.withheld = f"has an id that may be another student's. To settle it, {TO_SETTLE}"
-        elif close := get_close_matches(given, ids, 1, 0.7):
-            fault = f"may be a slip for `{close[0]}`"
+        elif close := get_close_matches(given, ids - _unknown_to(row.student), 1, 0.7):
+            fault = (
+                f"may be a slip for `{close[0]}`. It was graded as typed, which is what it showed"
+            )
         elif directory and (usually_own or len(rows) < 5):
             fault = "is not theirs on the roster"
         elif usually_own:
@@ -94,6 +103,11 @@ def _own_ids(row: Row, directory: Directory | None) -> set[str]:
     people = directory.find(row).people if directory else []
     named = {row.student.id, row.student.name, *words(row.student.name)}
     return set(map(plain_id, named)).union(*map(_ids, people)) - {""}
+
+
+def _unknown_to(student: Student) -> set[str]:
+    """Moodle's participant number, which a student never sees."""
+    return {plain_id(student.id)} if student.lms == "Moodle" else set()
 
 
 def _form(student_id: str) -> str:

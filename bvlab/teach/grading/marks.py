@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from bvlab.teach.grading.submissions import Student
 FILE = "marks.csv"
 COLUMNS = ("student", "question", "points", "comment", "marker", "rubric", "answer", "entry")
 STUDENT_ID, EXTENSION, LATE, PENALTY = "student_id", "extension", "late", "late_penalty"
+EVERYONE = "everyone"
 
 
 def token(row: Row, name: str) -> str:
@@ -102,8 +103,7 @@ class Marks:
         return {
             owners[0]: plain_id(entry.comment or entry.points)
             for entry in self.file.entries()
-            if _question(entry) == STUDENT_ID
-            and len(owners := named.get(_label(entry.student), [])) == 1
+            if _question(entry) == STUDENT_ID and len(owners := _owners(entry.student, named)) == 1
         }
 
     def apply(
@@ -121,7 +121,7 @@ class Marks:
         before = self.file.sheet.content()
         remarks = self._merge(tokens, named, history)
         if penalty is not None and penalty != self._penalty():
-            self.file.add(student="everyone", question=PENALTY, points=f"{penalty:g}")
+            self.file.add(student=EVERYONE, question=PENALTY, points=f"{penalty:g}")
         if self.file.sheet.content() != before or not (self.out / FILE).exists():
             records.replace_file(self.out / FILE, self.file.sheet.content())
 
@@ -129,12 +129,18 @@ class Marks:
         known = {item.name.casefold() for scheme in schemes for item in scheme.items}
         for entry in self.file.entries():
             question, row = _question(entry), tokens.get(entry.answer)
-            owners = [row.student] if row else named.get(_label(entry.student), [])
-            if question == PENALTY:
+            owners = [row.student] if row else _owners(entry.student, named)
+            if _is_for_all(entry) and question == PENALTY:
+                continue
+            if _is_for_all(entry) and question in known | {EXTENSION}:
+                for row in rows:  # whatever each answered
+                    names = [name for name in row.responses if name.casefold() == question]
+                    own = replace(entry, answer=token(row, names[0])) if names else entry
+                    theirs[row.student, question].append(own)
                 continue
             if len(owners) != 1:
                 fault = f"{entry.student!r} fits {len(owners) or 'none'} of the submissions"
-            elif question not in known | {TOTAL, STUDENT_ID, EXTENSION, LATE}:
+            elif question not in known | {TOTAL, STUDENT_ID, EXTENSION, LATE, PENALTY}:
                 fault = f"there is no question called {entry.question!r}"
             elif question == TOTAL and counts[owners[0]] > 1:
                 fault = f"{entry.student} handed in several sets"
@@ -144,27 +150,33 @@ class Marks:
             remarks.append(f"Line {entry.line} of {FILE} was not used: {fault}.")
         penalty = self._penalty()
         for row in rows:
-            row.late |= (row.student, LATE) in theirs
-            row.penalty = penalty if row.late and (row.student, EXTENSION) not in theirs else 0
+            special = theirs.get((row.student, PENALTY))
+            row.late |= (row.student, LATE) in theirs or bool(special)
+            if row.late and (row.student, EXTENSION) not in theirs:
+                row.penalty = self._percentage(special[-1]) if special else penalty
             if (row.student, TOTAL) in theirs and len(schemes) == 1:
                 row.scheme = row.scheme or schemes[0]
             _decide(row, theirs, history)
         if penalty:
-            late = sum(bool(row.penalty) for row in rows)
+            late = sum(row.penalty == penalty for row in rows)
             remarks.append(f"Late work loses {penalty:g}%, and that applies to {late}.")
         if waiting := sum(bool(row.awaited) for row in rows):
             remarks.append(
-                f"{waiting} await a marker, and have no total yet. Open the pages in "
+                f"{waiting} {'awaits' if waiting == 1 else 'await'} a marker, with no total yet. "
+                "Open the pages in "
                 f"{self.out / 'marking'}, save their downloads there, and run this again."
             )
         return remarks
 
     def _penalty(self) -> float:
-        entries = [entry for entry in self.file.entries() if _question(entry) == PENALTY]
-        percent = number(entries[-1].points.rstrip("% ")) if entries else 0
+        entries = [e for e in self.file.entries() if _question(e) == PENALTY and _is_for_all(e)]
+        return self._percentage(entries[-1]) if entries else 0
+
+    def _percentage(self, entry: _Entry) -> float:
+        percent = number(entry.points.rstrip("% "))
         if percent is None or not 0 <= percent <= 100:
             raise CourseError(
-                f"Line {entries[-1].line} of {self.out / FILE} needs a percentage as its points."
+                f"Line {entry.line} of {self.out / FILE} needs a percentage as its points."
             )
         return percent
 
@@ -231,7 +243,9 @@ def _decide(
         given = [entry for entry in current if entry.points]
         doubt = _doubt(given, most, [entry for entry in entries if entry.points])
         if doubt:
-            row.alert([f"The mark for `{name}` {doubt}. Add a line to {FILE}, or mark it again."])
+            again = ", or mark it again" if name in written else ""
+            row.alert([f"The mark for `{name}` {doubt}. Add a line to {FILE}{again}."])
+            row.disputes |= {name: _dispute(given)} if given and _dispute(given) else {}
         elif current:
             last = (given or current)[-1]
             met = tuple(map(int, re.findall(r"\d", last.rubric))) if last.rubric else None
@@ -258,10 +272,28 @@ def _doubt(given: list[_Entry], most: float, ever: list[_Entry]) -> str:
         return (
             f"on line {given[-1].line} is {given[-1].points!r}, and not a number from 0 to {most:g}"
         )
-    by_marker = {entry.marker: number(entry.points) for entry in given if entry.marker}
-    if given[-1].marker and len(set(by_marker.values())) > 1:
-        return f"differs between the markers {' and '.join(by_marker)}"
+    return _dispute(given)
+
+
+def _dispute(given: list[_Entry]) -> str:
+    """How the markers differ. A line without a marker, which comes last, settles that."""
+    by_marker = {entry.marker: entry.points for entry in given if entry.marker}
+    if given[-1].marker and len(set(map(number, by_marker.values()))) > 1:
+        each = (f"{marker} ({points})" for marker, points in by_marker.items())
+        return f"differs between the markers {' and '.join(each)}"
     return ""
+
+
+def _is_for_all(entry: _Entry) -> bool:
+    is_blank = not (entry.student or entry.answer) and _question(entry) == PENALTY
+    return is_blank or _label(entry.student) in (EVERYONE, "all")
+
+
+def _owners(name: str, named: Mapping[str, list[Student]]) -> list[Student]:
+    """Whom a line means. Canvas puts the family name first."""
+    parts = words(name)
+    orders = [name, *(" ".join(parts[turn:] + parts[:turn]) for turn in range(len(parts)))]
+    return next(filter(None, (named.get(_label(order)) for order in orders)), [])
 
 
 def _question(entry: _Entry) -> str:

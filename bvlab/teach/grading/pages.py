@@ -19,12 +19,19 @@ from bvlab.teach.templating import templates
 
 # Students' text: no HTML, no link to follow and no picture to fetch.
 _MARKDOWN = MarkdownIt("js-default").disable(["image", "link", "autolink", "reference"])
+_CODE_OR_MATHS = re.compile(r"(`[^`]*`)|\$\$[^$`]+\$\$|\$[^$`\n]+\$")
+
+
+def _markdown(text: str) -> Markup:
+    """Maths is shown as code, since Markdown would drop its stars and backslashes."""
+    text = re.sub(r"!\[[^\]]{0,200}\]\(attachment:[^)]{0,200}\)", "", text)
+    return Markup(_MARKDOWN.render(_CODE_OR_MATHS.sub(lambda m: m[1] or f"`{m[0]}`", text)))
+
+
 TEMPLATES = templates(
     Path(__file__).parent / "templates",
     prose=lambda text: Markup(prose(text)),
-    markdown=lambda text: Markup(
-        _MARKDOWN.render(re.sub(r"!\[[^\]]{0,200}\]\(attachment:[^)]{0,200}\)", "", text))
-    ),
+    markdown=_markdown,
     remarks=handback.remarks,
     points=points,
     g="{:g}".format,
@@ -49,6 +56,9 @@ def marking_page(scheme: Scheme, item: Item, rows: Sequence[Row], merged: set[st
         "assignment": scheme.assignment,
         "question": item.name,
         "worth": list(item.rubric.values()),
+        "disputes": {
+            token(r, item.name): r.disputes[item.name] for r in rows if item.name in r.disputes
+        },
     }
     return TEMPLATES.get_template("marking.html").render(
         item=item, answers=answers, data=data | {"decided": decided, "merged": sorted(merged)}

@@ -14,6 +14,7 @@ from bvlab.teach.grading.schemes import Scheme
 
 MAX_TEXT, MAX_PARTS, MAX_IMAGE_BYTES = 10_000, 30, 8_000_000
 SHORTEST_PIECE = 20  # letters that show a line to be part of a given one, which was rewrapped
+NOT_RUN = "The notebook was saved without the output of this cell."
 _HEADING = re.compile(r"##? +(?:\d+\. )?(.{0,200}?)(?: \([^(\n]*\))? *$", re.M)
 _IMAGE = re.compile(r"image/(png|jpeg|gif|webp|svg\+xml)")
 _EMBEDDED = re.compile(r"!\[[^\]]{0,200}\]\(data:(image/\w+);base64,([\w+/=]+)\)")
@@ -86,7 +87,8 @@ class _Reader:
         if _squeezed(source) not in self.code:
             self.current.parts.extend([("code", source.strip()), *_outputs(cell)])
         elif not re.search(r"\bbv\.(check|tally)", source):
-            self.current.result.extend(_outputs(cell))
+            was_run = cell.get("outputs") or cell.get("execution_count")
+            self.current.result.extend(_outputs(cell) if was_run else [("output", NOT_RUN)])
 
     def _prose(self, cell: dict[str, Any], source: str) -> None:
         for piece in re.split(r"(?m)^(?=##? )", _EMBEDDED.sub("", source)):

@@ -53,6 +53,8 @@ class Row:
     decided: dict[str, Decision] = field(default_factory=dict)
     """By the name of the question, or under "total"."""
     awaited: list[str] = field(default_factory=list)
+    disputes: dict[str, str] = field(default_factory=dict)
+    """For each written answer whose markers differ, how."""
     penalty: float = 0
     """The percentage that it loses for being late."""
     withheld: str = ""
@@ -85,6 +87,14 @@ class Row:
         """Add to the note, and have the terminal say it too."""
         self.alerts += sentences
         self.note = " ".join([self.note, *sentences]).strip()
+
+    @property
+    def reason(self) -> str:
+        """Why it has no score, without what only the instructor can act on."""
+        return {
+            "no id": "The notebook sets no student id.",
+            "earlier edition": "It is from an earlier edition of the set.",
+        }.get(self.status, self.note)
 
     @property
     def has_score(self) -> bool:

@@ -15,9 +15,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from bvlab.course.runner.execution import Marking
 from bvlab.plots.render import png
 from bvlab.plots.style import GRID, MATPLOTLIB, ROLES
-from bvlab.teach.grading.rows import Row
+from bvlab.teach.grading.rows import Decision, Row
 from bvlab.teach.grading.schemes import Item, Scheme
 
 OUTCOMES = ("correct", "known mistake", "otherwise wrong", "not attempted")
@@ -68,21 +69,39 @@ def summarise(scheme: Scheme, rows: Sequence[Row]) -> Summary | None:
         return None
     questions = []
     for number, item in enumerate(scheme.items, 1):
-        if item.rubric:
+        if item.rubric and any(item.name in row.awaited for row, _ in graded):
             continue
         counts: Counter[str] = Counter()
         told = defaultdict(list)
         for row, marking in graded:
-            verdict = marking.verdicts[item.answer_key.name]
-            if verdict.status == "wrong":
-                counts["otherwise wrong" if verdict.mistake is None else "known mistake"] += 1
-                told[verdict.message.partition(" For a hint, ")[0]].append(row)
-            else:
-                counts[verdict.status] += 1
+            outcome, said = _written(row, item) if item.rubric else _judged(marking, item)
+            counts[outcome] += 1
+            for message in said:
+                told[message].append(row)
         messages = sorted(told.items(), key=lambda pair: -len(pair[1]))
         questions.append(Difficulty(number, item, counts, messages))
     questions.sort(key=lambda question: question.counts["correct"])
     return Summary(scheme, len(graded), [r.score for r, _ in graded if r.has_score], questions)
+
+
+def _judged(marking: Marking, item: Item) -> tuple[str, list[str]]:
+    verdict = marking.verdicts[item.name]
+    if verdict.status != "wrong":
+        return verdict.status, []
+    outcome = "otherwise wrong" if verdict.mistake is None else "known mistake"
+    return outcome, [verdict.message.partition(" For a hint, ")[0]]
+
+
+def _written(row: Row, item: Item) -> tuple[str, list[str]]:
+    if row.marks.get(item.name) == item.answer_key.points:
+        return "correct", []
+    if not row.responses[item.name].parts:
+        return "not attempted", []
+    met = row.decided.get(item.name, Decision(None)).met
+    unmet = [
+        f"✗ {line}" for n, line in enumerate(item.rubric, 1) if met is not None and n not in met
+    ]
+    return "known mistake" if unmet else "otherwise wrong", unmet
 
 
 @matplotlib.rc_context(MATPLOTLIB)
@@ -105,7 +124,7 @@ def scores(summary: Summary) -> str:
 @matplotlib.rc_context(MATPLOTLIB)
 def questions(summary: Summary) -> str:
     """A bar for each question, divided by how the students did on it."""
-    ax = _axes(height=1.1 + 0.34 * len(summary.questions))
+    ax = _axes(height=1.4 + 0.34 * len(summary.questions))
     places = np.arange(len(summary.questions))
     left = np.zeros(len(places))
     for outcome, look in zip(OUTCOMES, LOOKS, strict=True):
@@ -114,14 +133,14 @@ def questions(summary: Summary) -> str:
         ax.barh(places, shares, 0.7, left, ec="white", label=outcome.capitalize(), **look)
         left += shares
     titles = [f"{q.number}. {q.item.title.replace('`', '')}" for q in summary.questions]
-    ax.set_yticks(places, [textwrap.shorten(title, 40, placeholder="…") for title in titles])
+    ax.set_yticks(places, [textwrap.shorten(title, 28, placeholder="…") for title in titles])
     ax.set(xlim=(0, 100), ylim=(len(places) - 0.5, -0.5), xlabel="Share of the class (%)")
-    ax.figure.legend(loc="outside upper right", ncols=len(OUTCOMES))
+    ax.figure.legend(loc="outside upper right", ncols=2)
     return _data_url(ax)
 
 
 def _axes(height: float) -> Axes:
-    ax = Figure(figsize=(10.5, height), layout="constrained").add_subplot()
+    ax = Figure(figsize=(7, height), layout="constrained").add_subplot()
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     return ax
 

@@ -41,7 +41,8 @@ function show() {
   boxes.forEach((box, i) => (box.checked = Boolean(shown?.met?.includes(i + 1))));
   byId("comment").value = shown?.comment ?? "";
   const done = mine.filter(({ id }) => markOf(id)).length;
-  const state = mark ? `marked ${mark.points}` : "not marked";
+  const dispute = data.disputes[article?.id];
+  const state = mark ? `marked ${mark.points}` : dispute ? `whose mark ${dispute}: yours will settle it` : "not marked";
   byId("progress").textContent =
     (article ? `Answer ${place + 1} of ${mine.length}, ${state}. ` : "") +
     (done < mine.length ? `${mine.length - done} left.` : "All are marked. Now download your marks.");
@@ -62,7 +63,8 @@ function save(all) {
   if (!mine[place]) return;
   if (all !== undefined) for (const box of boxes) box.checked = all;
   const entry = `e${Date.now().toString(36)}${Math.random().toString(36).slice(2, 8)}`;
-  keep(mine[place].id, { points: worth(met()), met: met(), comment: byId("comment").value, entry });
+  const settles = mine[place].id in data.disputes;
+  keep(mine[place].id, { points: worth(met()), met: met(), comment: byId("comment").value, entry, settles });
   keep(`draft ${mine[place].id}`, null);
   const onwards = [...mine.keys()].map((i) => (place + 1 + i) % mine.length);
   place = onwards.find((i) => !markOf(mine[i].id)) ?? place;
@@ -90,7 +92,7 @@ function download() {
   const lines = everyone.flatMap(({ id }) => {
     const mark = ownMark(id);
     const rubric = mark && `met ${mark.met.join(" ")}`;
-    return mark ? [[data.question, mark.points, mark.comment, marker, rubric, id, mark.entry]] : [];
+    return mark ? [[data.question, mark.points, mark.comment, mark.settles ? "" : marker, rubric, id, mark.entry]] : [];
   });
   const text = [["question", "points", "comment", "marker", "rubric", "answer", "entry"], ...lines]
     .map((line) => `${line.map(cell).join(",")}\r\n`)
