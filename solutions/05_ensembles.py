@@ -230,7 +230,7 @@ key.repair(
 # %% [markdown]
 # ## Boosting from scratch
 #
-# Write `boosted_predictions`. Start from the mean of `y`. At each of `n_stages` stages, fit a `DecisionTreeRegressor(max_depth=1)` to the current residuals, and add `rate` times its predictions. Return the final predictions at `X_new`.
+# Write `boosted_predictions`. Start from the mean of `y`. At each of `n_stages` stages, fit a `DecisionTreeRegressor(max_depth=1)` to the current residuals, and add `rate` times its predictions. Return the final predictions at `X_new`. Do not use `sklearn.ensemble`.
 
 # %% tags=["answer"]
 def boosted_predictions(X, y, X_new, n_stages, rate):
@@ -268,6 +268,7 @@ def at_whole_numbers(rng):
 
 key.code(
     "boosted_predictions", boosted_predictions, points=3, reteach="Boosting", inputs=[wavy_data, at_whole_numbers], n_cases=6,
+    forbid=["sklearn.ensemble", "xgboost", "lightgbm"],
     example=lambda rng: (np.array([[1.0], [2], [3]]), 6.0 * rng.integers(0, 5, size=3), np.array([[0.0], [4]]), int(rng.integers(1, 4)), 0.5),
     hints=["Keep two running totals: the fit at X, and the fit at X_new.", "The residuals are y minus the running fit at X, so they change at every stage.", "Add rate times the new tree's predictions to both totals."],
     mistakes={

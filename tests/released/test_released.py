@@ -15,6 +15,7 @@ from bvlab.checks.seal import unseal
 from bvlab.course import Course, notebooks, records
 from bvlab.course.runner.limits import Limits
 from bvlab.course.runner.selfcheck import check_file
+from bvlab.course.start import copy_course
 from bvlab.teach.build import build
 from bvlab.teach.grading.batch import grade
 from bvlab.teach.grading.options import Options
@@ -100,3 +101,24 @@ def test_a_notebook_sealed_in_an_earlier_format(monkeypatch, version):
     assert bv.check("one_fit_variance", "c")
     assert bv.check("simulate_at", simulate_at)
     assert "along x" in bv.check("mean_variance", lambda p: p.var(axis=1).mean()).message
+
+
+def test_homework_and_its_marks_in_format_1(tmp_path):
+    """Ann's written answer was marked by hand, and the gradebook has the mark from that run."""
+    shutil.unpack_archive(STORED / "homework-1.zip", tmp_path)
+    marks = (tmp_path / "out/marks.csv").read_bytes()
+    options = Options(sandbox=False, assignment=tmp_path / "hw", gradebook=tmp_path / "export.csv")
+    (row,) = grade(tmp_path / "in", tmp_path / "out", Course(tmp_path), options).rows
+    assert row.score == 9.9 and row.decided["tiny_words"].comment == "Say why."
+    assert (tmp_path / "out/marks.csv").read_bytes() == marks
+    assert ",9.9" in (tmp_path / "out/gradebook.csv").read_text("utf-8")
+    assert check_file(next(tmp_path.glob("in/*.ipynb")), Limits())[1]
+
+
+def test_a_release_record_with_editions(tmp_path):
+    shutil.unpack_archive(STORED / "release-1.zip", tmp_path)
+    shutil.copytree(tmp_path / "release", newer := tmp_path / "newer")
+    path = newer / "exercises/01_tiny.ipynb"
+    path.write_text(path.read_text("utf-8").replace("Write ", "Now write "), "utf-8")
+    outdated = copy_course(Course(newer), tmp_path / "release").outdated
+    assert [path.name for path in outdated] == ["01_tiny.ipynb"]
