@@ -3,25 +3,25 @@
 #
 # ## Notation
 #
-# | Symbol | In code | Meaning |
-# |---|---|---|
-# | $x$, $y$ | `x` or `X`, `y` | An input and its observed target. `X` is a table with a row per point. |
-# | $f$ | `truth` | The true function: $y = f(x) + \varepsilon$. |
-# | $\varepsilon$, $\sigma$, $\sigma^2$ | `noise_sd` is $\sigma$ | The noise, its standard deviation and its variance. |
-# | $\hat f$, $\hat y$ | `model`, `predictions` | A fit, and its prediction $\hat y = \hat f(x)$. |
-# | $\bar f$ | `mean_prediction` | The average fit, over training sets. |
-# | $\bar y$ | `y.mean()` | The mean of the observed targets. |
-# | $x_0$, $y_0$, $\hat y_0$, $f_0$ | `x0`, `at` | A test point, a new observation there, the prediction there and the truth there. |
-# | $n$, $p$ | `n_train`, `n_features` | The number of training points, and of features. |
-# | $\mathbb{E}[\cdot]$, $\operatorname{Var}(\cdot)$ | `.mean(axis=0)`, `.var(axis=0)` | The mean and the variance over endlessly many repeats. |
-# | $B$, $\rho$, $v$ | `n_estimators`, `rho` | The number of fits in an ensemble, the correlation between two of them, and the variance of one. |
-# | $k$ | `n_neighbors` | The number of neighbours. |
-# | $K$ | `n_splits` | The number of folds in cross-validation. |
-# | $\lambda$ | `lam`, `alpha` | The weight of a penalty. |
-# | $\beta$, $\hat\beta$ | `coef_` | The true and the fitted coefficients of a linear model. |
-# | $h_i$ | `S.diagonal()` | The leverage of training point $i$. |
-# | $S$, $\mathrm{df}$ | `S`, `df` | A smoother matrix, and its effective degrees of freedom. |
-# | $\pi(x)$, $\hat\pi(x)$ | `probability` | The true probability of a class at $x$, and a fit's estimate of it. |
+# | Symbol | In code | Meaning | Lesson |
+# |---|---|---|---|
+# | $x$, $y$ | `x` or `X`, `y` | An input and its observed target. `X` is a table with a row per point. | [1](01_mse.ipynb) |
+# | $f$ | `truth` | The true function: $y = f(x) + \varepsilon$. | [1](01_mse.ipynb) |
+# | $\varepsilon$, $\sigma$, $\sigma^2$ | `noise_sd` is $\sigma$ | The noise, its standard deviation and its variance. | [1](01_mse.ipynb) |
+# | $\hat f$, $\hat y$ | `model`, `predictions` | A fit, and its prediction $\hat y = \hat f(x)$. | [1](01_mse.ipynb) |
+# | $\bar f$ | `mean_prediction` | The average fit, over training sets. | [4](04_decomposition.ipynb) |
+# | $\bar y$ | `y.mean()` | The mean of the observed targets. | [1](01_mse.ipynb) |
+# | $x_0$, $y_0$, $\hat y_0$, $f_0$ | `x0`, `at` | A test point, a new observation there, the prediction there and the truth there. | [4](04_decomposition.ipynb) |
+# | $n$, $p$ | `n_train`, `n_features` | The number of training points, and of features. | [1](01_mse.ipynb) |
+# | $\mathbb{E}[\cdot]$, $\operatorname{Var}(\cdot)$ | `.mean(axis=0)`, `.var(axis=0)` | The mean and the variance over endlessly many repeats. | [4](04_decomposition.ipynb) |
+# | $B$, $\rho$, $v$ | `n_estimators`, `rho` | The number of fits in an ensemble, the correlation between two of them, and the variance of one. | [5](05_ensembles.ipynb) |
+# | $k$ | `n_neighbors` | The number of neighbours. | [7](07_smoothers.ipynb) |
+# | $K$ | `n_splits` | The number of folds in cross-validation. | [6](06_cross_validation.ipynb) |
+# | $\lambda$ | `lam`, `alpha` | The weight of a penalty. | [7](07_smoothers.ipynb) |
+# | $\beta$, $\hat\beta$ | `coef_` | The true and the fitted coefficients of a linear model. | [3](03_overfitting.ipynb) |
+# | $h_i$ | `S.diagonal()` | The leverage of training point $i$. | [6](06_cross_validation.ipynb) |
+# | $S$, $\mathrm{df}$ | `S`, `df` | A smoother matrix, and its effective degrees of freedom. | [7](07_smoothers.ipynb) |
+# | $\pi(x)$, $\hat\pi(x)$ | `probability` | The true probability of a class at $x$, and a fit's estimate of it. | [9](09_classification.ipynb) |
 
 # %% [markdown]
 # ## Terms

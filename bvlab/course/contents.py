@@ -63,6 +63,19 @@ class Contents:
             for text in texts
         ]
 
+    def missing(self) -> list[str]:
+        """A note on each lesson's links to what the course does not have at all."""
+        known = {path.stem for path in [*self.course.lessons(), *self.course.exercises()]}
+        notes = []
+        for lesson in self.lessons:
+            links = {unquote(link[2]) for link in _LINK.finditer(notebooks.read_text(lesson))}
+            if dead := sorted(link for link in links if link.rpartition("/")[2] not in known):
+                notes.append(
+                    f"lessons/{lesson.name} links to {', '.join(dead)}, which the course does not "
+                    "have. Only the words are published."
+                )
+        return notes
+
     def _is_there(self, link: re.Match[str]) -> bool:
         folder, _, stem = unquote(link[2]).rpartition("/")
         return stem in (self.sets if folder == "../exercises" else [p.stem for p in self.lessons])

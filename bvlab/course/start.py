@@ -4,6 +4,7 @@ import os
 import re
 import sys
 import sysconfig
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count, takewhile
 from pathlib import Path
@@ -16,6 +17,7 @@ from bvlab.course.carrying import carried
 from bvlab.course.contents import Contents
 
 _PARTS = ("lessons", "exercises", "solutions")
+_PAGES = (student_copies.WELCOME, "lessons/glossary.ipynb")
 
 
 @dataclass
@@ -54,7 +56,8 @@ def _is_release(folder: Path) -> bool:
 def copy_course(course: Course, folder: Path, *, newer: bool = False) -> Changes:
     """Add what ``folder`` lacks and, with ``newer``, put newer versions beside the old ones.
 
-    ``course`` holds sources, or is a release. A file that exists is never written to.
+    ``course`` holds sources, or is a release. Only a page, such as the contents, is ever written
+    over, and only if it is as it was given.
     """
     changes = Changes()
     if folder.is_file():
@@ -78,8 +81,10 @@ def copy_course(course: Course, folder: Path, *, newer: bool = False) -> Changes
     given = released | given if isinstance(released, dict) else given
     for name, contents in files.items():
         path, edition = folder / name, student_copies.edition(name, contents)
-        if os.path.lexists(path):
-            if given.setdefault(name, edition) == edition:
+        if os.path.lexists(path) and given.setdefault(name, edition) == edition:
+            continue
+        if os.path.lexists(path) and not _is_untouched_page(name, path, given[name]):
+            if _differs_only_in_links(name, contents, given[name]):
                 continue
             if not newer:
                 changes.outdated.append(path)
@@ -94,6 +99,27 @@ def copy_course(course: Course, folder: Path, *, newer: bool = False) -> Changes
         given[name] = edition
     records.replace_file(folder / student_copies.START_RECORD, records.encode(files=given))
     return changes
+
+
+def _is_untouched_page(name: str, path: Path, edition: str) -> bool:
+    with suppress(OSError, ValueError, KeyError, TypeError):  # it is no longer a notebook
+        return name in _PAGES and student_copies.edition(name, path.read_bytes()) == edition
+    return False
+
+
+def _differs_only_in_links(name: str, new: bytes, edition: str) -> bool:
+    """Whether the given edition is this one without its links to lessons, from some one on."""
+    if not (name.startswith("lessons/") and name.endswith(".ipynb")):
+        return False
+    links = re.compile(r"\[([^\]\n\"]*)\]\((\d[^)/]*)\)")
+    text = new.decode()
+    for first in {link[2] for link in links.finditer(text)}:
+        earlier = text
+        for link in links.finditer(text):
+            earlier = earlier.replace(link[0], link[1]) if link[2] >= first else earlier
+        if student_copies.edition(name, earlier.encode()) == edition:
+            return True
+    return False
 
 
 def _published(root: Path) -> dict[str, bytes]:

@@ -3,7 +3,7 @@
 import json
 import posixpath
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from importlib.metadata import version
 from pathlib import Path
 
@@ -31,15 +31,17 @@ def student_files(
     *,
     rearranged: bool = True,
     installs: bool = False,
+    read: Mapping[str, Collection[str]] | None = None,
 ) -> dict[str, bytes]:
     """The contents of each file by its path. ``edits`` has the new numbers of each lesson.
 
     ``rearranged`` puts the welcome page at the top. With ``installs``, a notebook's first cell
-    installs the course's wheel where bvlab is missing.
+    installs the course's wheel where bvlab is missing. ``read`` has the paths that each lesson's
+    run was seen to read.
     """
     course, copies, files = contents.course, {}, dict[str, bytes]()
     for source in [*course.pages(), *contents.lessons]:
-        files |= (needed := companions(source, course))
+        files |= (needed := companions(source, course, (read or {}).get(source.stem, ())))
         beside = [name.removeprefix("lessons/") for name in needed]
         copies[f"lessons/{source.stem}.ipynb"] = notebooks.student_lesson(source, beside)
     for path in (path for path in course.exercises() if path.stem in contents.sets):
@@ -79,8 +81,8 @@ def installing(source: str, url: str) -> str:
     )
 
 
-def companions(source: Path, course: Course) -> dict[str, bytes]:
-    """The modules that a lesson imports from beside it, and the files that it or they name."""
+def companions(source: Path, course: Course, read: Collection[str] = ()) -> dict[str, bytes]:
+    """The modules that a lesson imports from beside it, and the files that they name or read."""
     text, files = "\n".join(cell.source for cell in notebooks.read_source(source).cells), {}
     waiting = {path.stem: [path] for path in course.modules()}
     for package in course.root.glob("lessons/*/__init__.py"):
@@ -89,19 +91,28 @@ def companions(source: Path, course: Course) -> dict[str, bytes]:
         for path in (path for name in sorted(used) for path in waiting.pop(name)):
             files[path.relative_to(course.root).as_posix()] = path.read_bytes()
             text += "\n" + notebooks.read_text(path)
-    return files | files_named(text, course, "lessons")
+    return files | files_named(text, course, "lessons", read)
 
 
-def files_named(text: str, course: Course, folder: str) -> dict[str, bytes]:
+def files_named(
+    text: str, course: Course, folder: str, read: Collection[str] = ()
+) -> dict[str, bytes]:
     """The pictures and data in a folder that ``text`` names. An author's notes stay behind."""
     return {
         path.relative_to(course.root).as_posix(): path.read_bytes()
+        for path in data_in(course, folder)
+        if str(path) in read or re.search(rf"(?<![\w.-]){re.escape(path.name)}(?![\w-]|\.\w)", text)
+    }
+
+
+def data_in(course: Course, folder: str) -> list[Path]:
+    return [
+        path
         for path in sorted((course.root / folder).rglob("*"))
         if path.is_file()
         and path.suffix not in (".py", ".pyc", ".ipynb")
         and path.parent.name != "checkins"
-        and re.search(rf"(?<![\w.-]){re.escape(path.name)}(?![\w-]|\.\w)", text)
-    }
+    ]
 
 
 def _relinked(notebook: NotebookNode, path: str) -> NotebookNode:

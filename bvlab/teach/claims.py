@@ -5,6 +5,7 @@ on a run, and ``settle`` keeps the findings whose sentences still stand in the l
 """
 
 import ast
+import difflib
 import io
 import math
 import re
@@ -145,6 +146,24 @@ def settle(lesson: Path, findings: list[Finding]) -> tuple[list[str], dict[str, 
                 f"{file}:{line}: {finding.sentence}\n    Now: {why}"
             )
     return [false[place] for place in sorted(false)], edits
+
+
+def lookalikes(lesson: Path, findings: list[Finding]) -> list[str]:
+    """A note on each sentence that rewords a retired one, and keeps the numbers now in doubt."""
+    doubted = [f for f in findings if (f.false or f.numbers) and not places_of(f.sentence, lesson)]
+    lines = enumerate(notebooks.read_text(lesson).split("\n") if doubted else [], 1)
+    said = {s: n for n, line in lines for s in re.split(r"(?<=[.!?]) +", line.lstrip("# "))}
+    notes = []
+    for finding in doubted:
+        numbers = finding.numbers or re.findall(r"\d+(?:\.\d+)?", finding.sentence)
+        now = finding.false or ", ".join(f"{new} for {old}" for old, new in finding.numbers.items())
+        notes += [
+            f'lessons/{lesson.name}:{said[like]}: check "{like}" It is much like a sentence that '
+            f"the code no longer bears out. Now: {now}"
+            for like in difflib.get_close_matches(finding.sentence, said, 1, 0.75)
+            if numbers and all(re.search(sentences.number(old), like) for old in numbers)
+        ]
+    return notes
 
 
 def places_of(sentence: str, lesson: Path) -> list[tuple[str, int]]:

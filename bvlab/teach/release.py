@@ -54,11 +54,13 @@ def release(course: Course, out: Path, names: Sequence[str] = ()) -> Release:
     wanted = {*(path.stem for path in [*course.pages(), *contents.lessons]), *contents.sets}
     sources = [*course.pages(), *course.lessons(), *course.solutions()]
     raise_together(build(course, [path.stem for path in sources if path.stem in wanted]).errors)
-    claimed = [Source.read(path) for path in contents.lessons if claims.path_of(path).exists()]
-    with closing(Runs(claimed, Cache(course.root))) as runs:
-        judged = [source for source, _ in runs.results()]
-    edits = {source.path.stem: source.edits for source in judged}
-    files = student_copies.student_files(contents, edits, installs=True)
+    has_data = bool(student_copies.data_in(course, "lessons"))  # only a run shows which it needs
+    to_run = [path for path in contents.lessons if has_data or claims.path_of(path).exists()]
+    with closing(Runs(list(map(Source.read, to_run)), Cache(course.root))) as runs:
+        judged = list(runs.results())
+    edits = {source.path.stem: source.edits for source, _ in judged}
+    read = {source.path.stem: run.reads for source, run in judged}
+    files = student_copies.student_files(contents, edits, installs=True, read=read)
     editions = {name: student_copies.edition(name, data) for name, data in files.items()}
     files |= wheel(files)
     name = plain(contents.about.line) or "Your copy of the course"
@@ -86,7 +88,7 @@ def release(course: Course, out: Path, names: Sequence[str] = ()) -> Release:
             editions=editions,
         ),
     )
-    notes = [note for source in judged for note in source.notes]
+    notes = [note for source, _ in judged for note in source.notes] + contents.missing()
     if gone := sorted(ours - files.keys()):
         notes.append(f"This release takes out {', '.join(gone)}. To keep a lesson, name it too.")
     others = [path for name, path in sorted(present.items()) if name not in ours and path != record]

@@ -1,11 +1,12 @@
 """The course's own wheel: the bvlab that is running, with only what is published inside it.
 
-It is packed from the installed files, so it needs neither the project's sources nor a network.
+It is packed from the installed files, so it needs no build tool and no network.
 """
 
 import base64
 import hashlib
 import io
+import tomllib
 import zipfile
 from importlib.metadata import distribution
 
@@ -27,8 +28,8 @@ def wheel(course_files: dict[str, bytes]) -> dict[str, bytes]:
     installed = distribution("bvlab")
     info = f"bvlab-{installed.version}.dist-info"
     files = library_files() | {f"bvlab/_course/{name}": data for name, data in course_files.items()}
-    headers = (installed.read_text("METADATA") or "").partition("\n\n")[0]
-    files[f"{info}/METADATA"] = f"{headers}\n".encode()
+    headers = (installed.read_text("METADATA") or "").partition("\n\n")[0].splitlines()
+    files[f"{info}/METADATA"] = "".join(f"{line}\n" for line in _as_now(headers)).encode()
     files[f"{info}/entry_points.txt"] = (installed.read_text("entry_points.txt") or "").encode()
     files[f"{info}/WHEEL"] = (
         b"Wheel-Version: 1.0\nGenerator: bvlab\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
@@ -36,6 +37,15 @@ def wheel(course_files: dict[str, bytes]) -> dict[str, bytes]:
     lines = [f'"{name}",sha256={_digest(data)},{len(data)}\n' for name, data in files.items()]
     files[f"{info}/RECORD"] = "".join([*lines, f"{info}/RECORD,,\n"]).encode()
     return {wheel_name(): zipped(files)}
+
+
+def _as_now(headers: list[str]) -> list[str]:
+    """An editable install keeps its first requirements, though its code moves on."""
+    if not (path := LIBRARY.parent / "pyproject.toml").exists():
+        return headers
+    project = tomllib.loads(path.read_text(encoding="utf-8"))["project"]
+    kept = [line for line in headers if not line.startswith("Requires-Dist") or "extra ==" in line]
+    return kept + [f"Requires-Dist: {requirement}" for requirement in project["dependencies"]]
 
 
 def zipped(files: dict[str, bytes], executable: tuple[str, ...] = ()) -> bytes:

@@ -1,5 +1,6 @@
 """An instructor's own course: its name, some of its lessons, a new lesson, a corrected set."""
 
+import io
 import json
 import os
 import re
@@ -8,6 +9,7 @@ import subprocess
 import sys
 import zipfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from tiny_course import LESSON, SOLUTION, edit, make_course
@@ -21,8 +23,10 @@ from bvlab.course.contents import Contents
 from bvlab.course.start import copy_course
 from bvlab.course.student_copies import student_files, wheel_name
 from bvlab.teach.build import build
+from bvlab.teach.delivery import deliver
 from bvlab.teach.new import new
 from bvlab.teach.release import release
+from bvlab.teach.wheel import wheel
 
 REAL = Course.at(Path(__file__).parents[2])
 
@@ -63,8 +67,8 @@ def test_the_contents_the_glossary_and_every_link_fit_what_is_published(names):
 @pytest.mark.parametrize("names", [[], ["01"]])
 def test_nothing_goes_out_merely_because_it_lies_in_solutions(course, tmp_path, names):
     release(course, out := tmp_path / "out", names)
-    with zipfile.ZipFile(out / wheel_name()) as wheel:
-        inside = [name for name in wheel.namelist() if "_course/" in name]
+    with zipfile.ZipFile(out / wheel_name()) as packed:
+        inside = [name for name in packed.namelist() if "_course/" in name]
     assert [path.name for path in out.glob("exercises/*")] == ["01_tiny.ipynb"]
     assert len(inside) == 4 - len(names) and not re.search("midterm|quiz", " ".join(inside))
 
@@ -76,6 +80,28 @@ def test_lessons_are_added_week_by_week_and_a_lone_set_only_by_name(course, tmp_
     assert "[2. More](lessons/02_more.ipynb)" in (out / "welcome.ipynb").read_text("utf-8")
     assert (out / "exercises/90_midterm.ipynb").exists()
     assert "90_midterm" in release(course, out).notes[0]
+
+
+@pytest.mark.parametrize("has_notes", [False, True])
+def test_next_weeks_lesson_reaches_a_student_with_no_needless_copies(tmp_path, has_notes):
+    mine = tmp_path / "mine"
+    for week, names in enumerate([["01", "02"], ["01", "02", "03"]]):
+        deliver(student_files(Contents.of(REAL, names)).items(), tmp_path / str(week))
+        changes = copy_course(Course(tmp_path / str(week)), mine)
+        if has_notes and not week:
+            edit(mine / "welcome.ipynb", "Explorers", "MY NOTE")
+    welcome = (mine / "welcome.ipynb").read_text("utf-8")
+    assert ("MY NOTE" in welcome, "03_overfitting" in welcome) == (has_notes, not has_notes)
+    assert changes.outdated == [mine / "welcome.ipynb"] * has_notes
+
+
+def test_the_wheel_asks_for_what_the_code_now_needs(monkeypatch):
+    stale = "Name: bvlab\nRequires-Dist: ipython>=99"
+    installed = SimpleNamespace(version="0.1.0", read_text=lambda name: stale)
+    monkeypatch.setattr("bvlab.teach.wheel.distribution", lambda name: installed)
+    with zipfile.ZipFile(io.BytesIO(wheel({})[wheel_name()])) as packed:
+        metadata = packed.read("bvlab-0.1.0.dist-info/METADATA").decode()
+    assert "ipython>=7" in metadata and "ipython>=99" not in metadata
 
 
 def test_an_added_lesson_takes_its_place_in_the_table(course):

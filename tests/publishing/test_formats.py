@@ -115,6 +115,25 @@ def test_the_speaker_view_follows_from_a_file(deck):
     upcoming.locator("section.present").get_by_text("The error splits in two").wait_for()
 
 
+def test_quick_presses_in_the_speaker_view_all_count_and_notes_start_at_the_top(deck):
+    with deck.expect_popup() as popup:
+        deck.keyboard.press("s")
+    speaker, state = popup.value, "JSON.stringify(Reveal.getIndices())"
+    speaker.get_by_text("OPENING").wait_for()
+    speaker.frame_locator("#current-slide iframe").locator(".reveal.ready").wait_for()
+    speaker.add_style_tag(content=".speaker-controls-notes { min-height: 300em }")
+    controls = speaker.locator("#speaker-controls")
+    assert controls.evaluate("box => (box.scrollTop = 200, box.scrollTop)") == 200
+    for _ in range(4):
+        deck.keyboard.press("ArrowRight", delay=40)
+    deck.wait_for_timeout(1000)  # for any late report that would pull the deck back
+    reached = deck.evaluate(state)
+    assert controls.evaluate("box => box.scrollTop") == 0
+    speaker.close()
+    deck.evaluate("Reveal.slide(0, 0, -1); for (let i = 0; i < 4; i++) Reveal.next()")
+    assert deck.evaluate(state) == reached
+
+
 def test_everything_fits_and_is_accessible(deck):
     for size in SCREENS.values():
         resize(deck, size)

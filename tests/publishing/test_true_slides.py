@@ -52,6 +52,36 @@ def winner(lesson):
 }
 
 
+def test_a_reworded_sentence_that_keeps_its_old_number_is_pointed_out(tmp_path):
+    course = write_course(tmp_path, FILES)
+    edit(lesson := course.root / "lessons/01_a.py", "noise_sd = 0.4", "noise_sd = 0.45")
+    edit(lesson, "Everyone pays", "Every model pays")
+    edit(lesson, 'tags=["show"]', 'tags=["shwo"]')
+    notes = "\n".join(commands.slides(course, [], tmp_path / "out", "html").notes)
+    assert '01_a.py:11: check "Every model pays 0.16' in notes and "0.45 for 0.4" in notes
+    assert "Did you mean 'show'?" in notes
+
+
+def test_a_lessons_faults_come_together(tmp_path):
+    lesson = "# %% [md]\n# ![a](gone.png)\n\n# %%\n1 / 0\n\n# %% [md]\n# $\\frac{$ and $\\nope$"
+    with pytest.raises(CourseError, match="(?s)(?=.*gone.png)(?=.*ZeroDivision)(?=.*nope)"):
+        commands.slides(write_course(tmp_path, {"lessons/01_a.py": lesson}), [], tmp_path, "html")
+
+
+def test_data_that_a_lesson_reads_goes_with_it_and_a_dead_link_is_named(tmp_path):
+    files = {
+        "lessons/01_a.py": "# %% [md]\n# # A\n# [On](99_no.ipynb), as in \\eqref{one}.\n\n# %%\n"
+        "from pathlib import Path\nname = 'prices'\nPath(f'{name}.csv').read_text()",
+        "lessons/prices.csv": "1",
+        "lessons/marks.csv": "2",
+    }
+    course, out = write_course(tmp_path / "course", files), tmp_path / "out"
+    for done in (release(course, out / "release"), commands.site(course, out / "site")):
+        assert "links to 99_no" in done.notes[0]
+    assert [path.name for path in out.rglob("*.csv")] == ["prices.csv"] * 2
+    assert "as in (one)." in (out / "site/01_a.html").read_text("utf-8")
+
+
 def test_a_changed_lesson_is_published_only_once_it_is_true(tmp_path, browser):
     course, out = write_course(tmp_path / "course", FILES), tmp_path / "out"
     edit(lesson := course.root / "lessons/01_a.py", "noise_sd = 0.4", "noise_sd = 0.7")

@@ -23,7 +23,7 @@ from bvlab.teach.exercises.question import Question, collector
 from bvlab.teach.exercises.variants import N_VARIANTS, SLOT, Version, for_practice, versions
 
 MAX_DATA_MB = 50
-_KEY_CALL = re.compile(rf"^[^#\n]*\bkey\.({'|'.join(KINDS)})\(", re.MULTILINE)
+_KEY_CALL = re.compile(rf"^[^#\n]*\bkey\.({'|'.join(KINDS)})\(|^key\.\w+\(", re.MULTILINE)
 _MAGIC = re.compile(r"^(%%?[a-z]|![a-z]).*$", re.MULTILINE)
 
 
@@ -253,9 +253,8 @@ def run_cell(source: str, namespace: dict[str, Any], folder: Path) -> list[Quest
         raise
     except Exception as error:
         start = source.strip().partition("\n")[0]
-        raise CourseError(
-            f"The cell that starts `{start}` raised {type(error).__name__}: {error}"
-        ) from error
+        what = f"{type(error).__name__}: {error}".replace(f"{filename}, line", "its line")
+        raise CourseError(f"The cell that starts `{start}` raised {what}") from error
     finally:
         collector.reset(token)
     return declared

@@ -15,6 +15,7 @@ _INLINE = re.compile(
       | !\[(?P<alt>[^\]]*)\]\({_BADGE}[^)]*\)
       | (?P<image><img\b[^>]*?src=["']{_BADGE}[^>]*>)
       | ^>\ *\[!(?P<alert>[A-Z]+)\]
+      | (?<!\$)\\(?:eq)?ref\{{(?P<label>[\w:.-]+)\}}
       | ^\([\w:-]+\)=\ *$""",
     re.M | re.X,
 )
@@ -52,6 +53,8 @@ def plain_markdown(text: str) -> str:
     def inline(found: re.Match[str]) -> str:
         if found["role"]:
             return f"${found['words']}$" if found["role"] == "math" else found["words"].strip()
+        if found["label"]:
+            return f"({found['label']})"
         if found["alert"]:
             return f"> **{found['alert'].capitalize()}.**"
         named = re.search(r"""\balt=["']([^"'<>]*)""", found["image"] or "")

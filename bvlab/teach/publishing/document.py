@@ -3,13 +3,14 @@
 import json
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
+from itertools import starmap
 from pathlib import Path
 
 from lxml.html import HtmlElement
 
-from bvlab.course import CourseError
+from bvlab.course import CourseError, raise_together
 from bvlab.course.contents import Contents
 from bvlab.course.sentences import Edits
 from bvlab.teach.publishing.blocks import Block, code_block, output_block, prose_blocks
@@ -52,26 +53,32 @@ def documents(
     The faults of all are raised together at the end. Leaving the block ends their runs.
     """
 
-    def converted(pool: Runs) -> Iterator[Document]:
-        for source, run in pool.results():
-            prose = [cell.text for cell in source.cells if cell.kind == "markdown"]
-            source = source.with_prose(
-                contents.fitted(source.path.stem, prose) if contents else prose
-            )
-            try:
-                yield _convert(source, run)
-            except CourseError as error:
-                pool.faults.append(str(error))
+    def convert(source: Source, run: Product) -> Document | None:
+        prose = [cell.text for cell in source.cells if cell.kind == "markdown"]
+        source = source.with_prose(contents.fitted(source.path.stem, prose) if contents else prose)
+        try:
+            return _convert(source, run)
+        except CourseError as error:
+            pool.faults.append(str(error))
+            return None
+
+    def examine(source: Source) -> None:
+        prose = [cell for cell in source.cells if cell.kind == "markdown"]
+        convert(replace(source, cells=prose), Product({OUTPUTS: b""}, {}))
 
     with closing(Runs([Source.read(path) for path in paths], cache)) as pool:
-        yield converted(pool)
+        yield filter(None, starmap(convert, pool.results(examine)))
 
 
 def _convert(source: Source, run: Product) -> Document:
     markup, results = Markup(source.path.parent), iter(run.files[OUTPUTS].splitlines())
-    parts, notes = [], source.notes
+    parts, notes, faults = [], list(source.notes), []
     for cell in source.cells:
-        blocks = prose_blocks(cell, markup) if cell.kind == "markdown" else []
+        try:
+            blocks = prose_blocks(cell, markup) if cell.kind == "markdown" else []
+        except CourseError as error:
+            faults.append(str(error))
+            continue
         if cell.kind == "code":
             result = json.loads(next(results))
             outputs = [output_block(output, cell.where, markup) for output in result["outputs"]]
@@ -89,7 +96,11 @@ def _convert(source: Source, run: Product) -> Document:
     title = _take_title(parts)
     if title is None:
         title = markup.html(escape(source.path.stem.replace("_", " ")), source.path.name)
-    markup.finish()
+    try:
+        markup.finish()
+    except CourseError as error:
+        faults.append(str(error))
+    raise_together(faults)
     reads = run.reads | markup.reads | source.reads
     return Document(source.path, title, parts, markup.formulas, reads, notes, source.edits)
 

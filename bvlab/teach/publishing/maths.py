@@ -16,7 +16,7 @@ import pypandoc
 import typst
 from lxml import etree
 
-from bvlab.course import CourseError
+from bvlab.course import CourseError, raise_together
 
 INK = "#1b2430"
 _POINTS = 10  # the size at which Typst draws, so that lengths over this are in em
@@ -66,12 +66,15 @@ def typeset(formulas: list[Formula]) -> None:
     if not formulas:
         return
     page = etree.fromstring(b"<div>%s</div>" % _pandoc(formulas, "html", "--mathml").stdout)
+    faults = []
     for formula, paragraph in zip(formulas, page, strict=True):
         if not paragraph[0].tag.endswith("math"):
             complaint = _pandoc([formula], "html", "--mathml").stderr.decode()
             reasons = [line.strip() for line in complaint.splitlines() if "unexpected" in line]
-            raise formula.error(f"Check its braces and commands ({'; '.join(reasons)}).")
+            faults.append(formula.error(f"Check its braces and commands ({'; '.join(reasons)})."))
+            continue
         formula.words = re.sub(r" (?=[])},])", "", " ".join(_words(paragraph[0]).split()))
+    raise_together(list(map(str, faults)))
     sources = re.split(r"(?:\r?\n){2,}", _pandoc(formulas, "typst").stdout.decode().strip())
     for formula, source in zip(formulas, sources, strict=True):
         formula.typst = _spaced_as_in_tex(source)

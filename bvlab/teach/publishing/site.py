@@ -46,9 +46,11 @@ def build(course: Course, names: Sequence[str], cache: Cache) -> Product:
     paths.sort(key=lambda path: path.stem != "welcome")
     pages = {path.stem: _page(done[path]) for path in paths}
     edits = {path.stem: document.edits for path, document in done.items()}
-    files = student_files(contents, edits, rearranged=False, installs=True)
-    site = Product({_download(name): data for name, data in files.items()}, {})
-    site.files |= wheel(student_files(contents, edits, installs=True))
+    read = {path.stem: document.reads for path, document in done.items()}
+    files = student_files(contents, edits, rearranged=False, installs=True, read=read)
+    site = Product({_download(name): _relinked(name, data) for name, data in files.items()}, {})
+    site.files |= wheel(student_files(contents, edits, installs=True, read=read))
+    site.notes += contents.missing()
     folders = {course.root / "lessons", *(p for p in course.root.glob("lessons/**") if p.is_dir())}
     data = [course.root / name for name in files if not name.endswith(".ipynb")]
     watched = [path for path in [*folders, *data] if path.name != "__pycache__"]
@@ -78,6 +80,12 @@ def build(course: Course, names: Sequence[str], cache: Cache) -> Product:
 def _download(name: str) -> str:
     """A file's name on the site. In a folder of downloads, a set must differ from its lesson."""
     return re.sub(r"^(exercises/[^/]*)\.ipynb$", r"\1_exercises.ipynb", name)
+
+
+def _relinked(name: str, data: bytes) -> bytes:
+    """A notebook whose links go by the sets' names on the site."""
+    link = re.compile(rb"(\]\(\.\./exercises/[^/)#]*)\.ipynb")
+    return link.sub(rb"\1_exercises.ipynb", data) if name.endswith(".ipynb") else data
 
 
 def _downloads(stem: str, files: dict[str, bytes]) -> dict[str, str]:

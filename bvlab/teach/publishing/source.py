@@ -1,5 +1,6 @@
 """A lesson's cells, with their slide marks and their places in the file."""
 
+import difflib
 import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,6 +13,8 @@ from bvlab.course.notebooks import read_notebook, read_source, read_text
 from bvlab.teach import claims, pairs
 from bvlab.teach.fingerprints import state
 from bvlab.teach.publishing.dialects import with_our_marks
+
+TAGS = ("show", "step", "skip")
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,8 @@ class Source:
     reads: dict[str, str]
     cells: list[Cell]
     edits: sentences.Edits = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    """What its author should know."""
 
     @classmethod
     def read(cls, path: Path) -> "Source":
@@ -61,7 +66,13 @@ class Source:
                     '# %% slide="A title" tags=["show"], and double each backslash in the title.'
                 )
             cells.append(Cell(node.cell_type, _with_pictures(node), where, slide, frozenset(tags)))
-        return cls(path, reads, cells)
+        notes = [
+            f"{cell.where} has the tag {tag!r}, which does nothing. Did you mean {meant!r}?"
+            for cell in cells
+            for tag in sorted(cell.tags - {*TAGS})
+            for meant in difflib.get_close_matches(tag, TAGS, 1, 0.75)
+        ]
+        return cls(path, reads, cells, notes=notes)
 
     def with_prose(self, texts: list[str]) -> "Source":
         """With these texts in its Markdown cells."""
@@ -69,7 +80,7 @@ class Source:
         cells = [replace(c, text=next(new)) if c.kind == "markdown" else c for c in self.cells]
         return replace(self, cells=cells)
 
-    def with_numbers(self, edits: sentences.Edits) -> "Source":
+    def with_numbers(self, edits: sentences.Edits, notes: list[str]) -> "Source":
         """With the numbers that its run gave, in its prose and its slides' titles."""
         cells = [
             replace(
@@ -79,15 +90,9 @@ class Source:
             )
             for cell in self.cells
         ]
-        return replace(self, cells=cells, edits=edits)
-
-    @property
-    def notes(self) -> list[str]:
-        """For the author, each sentence whose numbers have followed the code."""
-        return [
-            f'lessons/{self.path.name} now says "{sentences.edited(s, self.edits)}"'
-            for s in self.edits
-        ]
+        said = [sentences.edited(sentence, edits) for sentence in edits]
+        followed = [f'As published, lessons/{self.path.name} says "{new}"' for new in said]
+        return replace(self, cells=cells, edits=edits, notes=[*self.notes, *followed, *notes])
 
     @property
     def code(self) -> list[Cell]:

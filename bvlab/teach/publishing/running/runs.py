@@ -7,7 +7,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from dataclasses import asdict
 from pathlib import Path
@@ -33,6 +33,7 @@ class Runs:
 
     def __init__(self, sources: list[Source], cache: Cache) -> None:
         self._cache, self.faults = cache, list[str]()
+        self.failed: list[Source] = []  # those whose code stopped
         self._software = software(without=("cli", "grading", "templates"))
         self._known = [(source, self._recall(source)) for source in sources]
         self._stale = [source for source, run in self._known if not run]
@@ -49,17 +50,20 @@ class Runs:
             disable=not cells,
         )
 
-    def results(self) -> Iterator[tuple[Source, Product]]:
+    def results(self, examine: Callable[[Source], object] = id) -> Iterator[tuple[Source, Product]]:
         """Each lesson, its quoted numbers up to date, with its run, as soon as that is ready.
 
         At the end it raises all ``faults``, and each sentence that a run does not bear out.
+        Before that, ``examine`` may add the other faults of each lesson whose code stopped.
         """
         refused = {}
         for source, run in self._finished():
             findings = [claims.Finding(**fields) for fields in json.loads(run.files[FINDINGS])]
             refused[source.path], edits = claims.settle(source.path, findings)
             if not refused[source.path]:
-                yield source.with_numbers(edits), run
+                yield source.with_numbers(edits, claims.lookalikes(source.path, findings)), run
+        for source in self.failed:
+            examine(source)
         false = [entry for path in sorted(refused) for entry in refused[path]]
         raise_together(sorted(self.faults) + ([claims.refusal(false)] if false else []))
 
@@ -72,6 +76,7 @@ class Runs:
                 source = futures.pop(future)
                 if isinstance(error := future.exception(), CourseError):
                     self.faults.append(str(error))
+                    self.failed.append(source)
                 else:
                     yield source, future.result()
 

@@ -1,7 +1,8 @@
 // Searches the text of every page. Its index is a script, which a page opened from a file may load.
 for (const box of document.querySelectorAll(".search")) {
   const [input, results] = [box.querySelector("input"), box.querySelector("ul")];
-  const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+  // Accents, hyphens and American spelling make no difference.
+  const plain = (text) => text.normalize("NFKD").replace(/\p{M}|-/gu, "").toLowerCase().replace(/z/g, "s").replace(/our/g, "or");
   const add = (parent, tag, textContent = "") => parent.appendChild(Object.assign(document.createElement(tag), { textContent }));
   const search = () => {
     const words = plain(input.value).split(/\s+/).filter(Boolean);
