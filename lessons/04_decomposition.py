@@ -86,11 +86,11 @@ bv.show(
 # Why do flexible fits scatter? Predict how far each fit below will follow a point that you lift. Then drag a middle point, and an end one.
 
 # %% slide="Predict, then try: how far does each fit follow one point?"
-models = {f"Degree {degree}": bv.Polynomial(degree) for degree in degrees}
-bv.explorers.drag(models, *train, problem=problem)
+stiff_and_flexible = {"line": bv.Polynomial(1), f"degree {highest}": bv.Polynomial(highest)}
+bv.explorers.drag(stiff_and_flexible, *train, problem=problem)
 
 # %% [markdown]
-# In the middle, the line follows 4% of the way, degree 3 follows 9%, and degree 15 follows 43%. At an end, the most flexible fit follows almost all the way. Noise drags every point like this. For least squares, the variance at a training $x$ is exactly that share of $\sigma^2$.
+# In the middle, the line follows 4% of the way, and degree 15 follows 43%. At an end, the flexible fit follows almost all the way. Noise drags every point like this. For least squares, the variance at a training $x$ is exactly that share of $\sigma^2$.
 
 # %% [markdown] slide="At one test point there are three gaps"
 # ## Three gaps at one point
@@ -341,7 +341,7 @@ for n in [n_train, 10 * n_train, 100 * n_train]:
 
 panels = []
 for n, result in by_size.items():
-    title = f"{n:,} points\nbias² {result.bias2:.2f}, variance {result.variance:.2g}"
+    title = f"{n:,} points\nbias² {result.bias2:.2f}\nvariance {result.variance:.2g}"
     panels.append(plots.fits(wave, result.predictions, np.sin(wave), title=title))
 bv.show(
     *panels,

@@ -153,17 +153,16 @@ def degree_3_stays_close(lesson):
 
 
 def followed(lesson, point):
-    """The share of that point's move by which each of the three fits follows it."""
+    """The share of that point's move by which the line, and the flexible fit, follow it."""
     return explorer_about(lesson, "one training point is moved").response(point)
 
 
 follows(
-    "In the middle, the line follows 4% of the way, degree 3 follows 9%, and degree 15 follows 43%.",
+    "In the middle, the line follows 4% of the way, and degree 15 follows 43%.",
     {
         "4%": lambda lesson: round(followed(lesson, lesson.n_train // 2)[0], 2),
-        "9%": lambda lesson: round(followed(lesson, lesson.n_train // 2)[1], 2),
         "15": highest,
-        "43%": lambda lesson: followed(lesson, lesson.n_train // 2)[2],
+        "43%": lambda lesson: followed(lesson, lesson.n_train // 2)[1],
     },
 )
 
@@ -171,13 +170,13 @@ follows(
 @claim(r"For least squares, the variance at a training $x$ is exactly that share of $\sigma^2$.")
 def variance_is_the_share_followed(lesson):
     point = lesson.n_train // 2
-    exact = bv.exact_sweep(bv.Polynomial, lesson.degrees, lesson.problem, at=lesson.x[[point]])
+    exact = bv.exact_sweep(bv.Polynomial, [1, lesson.highest], lesson.problem, at=lesson.x[[point]])
     assert exact.table.variance.to_numpy() / lesson.noise_sd**2 == approx(followed(lesson, point))
 
 
-@claim("At an end, the most flexible fit follows almost all the way.")
+@claim("At an end, the flexible fit follows almost all the way.")
 def an_end_point_takes_the_fit_with_it(lesson):
-    share_followed = min(followed(lesson, end)[2] for end in (0, -1))
+    share_followed = min(followed(lesson, end)[1] for end in (0, -1))
     assert share_followed > 0.9
 
 
