@@ -2,14 +2,21 @@
 
 Run with ``python benchmarks/course.py [LESSON...]``. Run All includes starting the kernel and the
 imports. A move is the time that Python takes to make a new picture, at 40 random positions.
+
+``--against COMMIT`` times Run All in turn with that commit's lessons and library: first with
+numba's cache empty, as after installing, and then with it filled.
 """
 
+import os
 import subprocess
 import sys
+import tarfile
 import tempfile
+from io import BytesIO
 from pathlib import Path
 from time import perf_counter
 
+import nbformat
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell
 
@@ -45,6 +52,37 @@ def lessons(names: list[str]) -> None:
         warned = " (wrote to stderr)" * any(output.get("name") == "stderr" for output in outputs)
         seconds = starts[-1] - starts[0]
         print(f"| {path.stem}{warned} | {seconds:.1f} s | {outputs[-1].text.strip()} |", flush=True)
+
+
+def against(commit: str) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        archive = subprocess.check_output(["git", "archive", commit], cwd=COURSE.root)
+        with tarfile.open(fileobj=BytesIO(archive)) as packed:
+            packed.extractall(f"{scratch}/old", filter="data")
+        sides = {commit: f"{scratch}/old", "now": str(COURSE.root)}
+        settings = {
+            side: os.environ | {"PYTHONPATH": root, "NUMBA_CACHE_DIR": f"{scratch}/numba-{side}"}
+            for side, root in sides.items()
+        }
+        for side, env in settings.items():
+            for command in (
+                ["compileall", "-q", f"{sides[side]}/bvlab"],
+                ["bvlab", "start", side, "--no-lab"],
+            ):
+                run = [sys.executable, "-m", *command]
+                subprocess.run(run, env=env, cwd=scratch, check=True, capture_output=True)
+        print(f"| numba's cache | {commit} | Now | Ratio |\n|---|---|---|---|")
+        for cache in ("Empty", "Filled"):
+            seconds = dict.fromkeys(sides, 0.0)
+            for lesson in COURSE.lessons():
+                for side, env in settings.items():
+                    path = Path(scratch, side, "lessons", f"{lesson.stem}.ipynb")
+                    start = perf_counter()
+                    client = NotebookClient(nbformat.read(path, 4), shutdown_kernel="immediate")
+                    client.execute(env=env, cwd=path.parent)
+                    seconds[side] += perf_counter() - start
+            old, new = seconds.values()
+            print(f"| {cache} | {old:.0f} s | {new:.0f} s | {old / new:.2f}x |", flush=True)
 
 
 def checks() -> None:
@@ -84,7 +122,10 @@ def commands() -> None:
 
 
 if __name__ == "__main__":
-    lessons(sys.argv[1:])
+    if sys.argv[1:2] == ["--against"]:
+        against(sys.argv[2])
+    else:
+        lessons(sys.argv[1:])
     if not sys.argv[1:]:
         checks()
         commands()
