@@ -1,6 +1,11 @@
 import os
 import shutil
 
+from bvlab.course.runner.limits import ONE_THREAD
+
+# Tests run side by side, where the libraries' own threads would only wait for each other.
+os.environ.update(ONE_THREAD)
+
 import matplotlib
 import pytest
 from hypothesis import settings

@@ -89,6 +89,7 @@ def test_what_is_imported_is_declared():
     [
         ("import bvlab", "numpy matplotlib ipywidgets numba pypandoc typst"),
         ("import bvlab.cli", "numpy nbformat"),
+        ("import bvlab.teach.publishing.running.recorder", "nbformat sklearn"),
         ("import bvlab as bv; bv.check", "sklearn pandas matplotlib bvlab.teach"),
         (
             "import bvlab as bv; repr(bv.sweep(bv.Polynomial, [1, 2], bv.problems.cubic()))",

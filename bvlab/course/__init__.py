@@ -20,6 +20,14 @@ def raise_together(faults: Sequence[str]) -> None:
         raise CourseError("\n\nError: ".join(dict.fromkeys(faults)))
 
 
+def read_text(path: Path) -> str:
+    """The text of a source or notebook file, whichever editor saved it."""
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise CourseError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+
+
 @dataclass(frozen=True)
 class Course:
     """A folder that holds ``lessons/``, ``solutions/`` and ``exercises/``, or some of them."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote, unquote
 
-from bvlab.course import Course, CourseError, notebooks, select
+from bvlab.course import Course, CourseError, notebooks, read_text, select
 from bvlab.course.about import About
 
 _LINK = re.compile(
@@ -68,7 +68,7 @@ class Contents:
         known = {path.stem for path in [*self.course.lessons(), *self.course.exercises()]}
         notes = []
         for lesson in self.lessons:
-            links = {unquote(link[2]) for link in _LINK.finditer(notebooks.read_text(lesson))}
+            links = {unquote(link[2]) for link in _LINK.finditer(read_text(lesson))}
             if dead := sorted(link for link in links if link.rpartition("/")[2] not in known):
                 notes.append(
                     f"lessons/{lesson.name} links to {', '.join(dead)}, which the course does not "

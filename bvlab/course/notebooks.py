@@ -14,7 +14,7 @@ from nbformat import NotebookNode
 
 from bvlab.checks.finding import REFERENCE, reference
 from bvlab.checks.seal import PATTERN, seal
-from bvlab.course import Course, CourseError, raise_together
+from bvlab.course import Course, CourseError, raise_together, read_text
 from bvlab.course.checkins import find_in
 from bvlab.course.records import fingerprint
 
@@ -22,14 +22,6 @@ KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": 
 FOLDED = {"jupyter": {"source_hidden": True}, "cellView": "form"}  # in JupyterLab, and in Colab
 _FENCED = re.compile(r"^(```|~~~).*?^\1", re.MULTILINE | re.DOTALL)
 _HEADING = re.compile(r"^(#{1,6}) +(.+?) *$", re.MULTILINE)
-
-
-def read_text(path: Path) -> str:
-    """The text of a source or notebook file, whichever editor saved it."""
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise CourseError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
 
 
 def read_source(path: Path) -> NotebookNode:

@@ -2,12 +2,14 @@
 
 import os
 import re
+import subprocess
 import sys
 import sysconfig
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count, takewhile
 from pathlib import Path
+from threading import Thread
 
 import nbformat
 
@@ -15,6 +17,7 @@ from bvlab.checks.seal import seals_in
 from bvlab.course import Course, CourseError, notebooks, records, student_copies
 from bvlab.course.carrying import carried
 from bvlab.course.contents import Contents
+from bvlab.course.runner.supervision import python_command
 
 _PARTS = ("lessons", "exercises", "solutions")
 _PAGES = (student_copies.WELCOME, "lessons/glossary.ipynb")
@@ -154,6 +157,8 @@ def open_lab(folder: Path) -> None:
         "PATH": sysconfig.get_path("scripts"),
     }.items():
         os.environ[variable] = os.pathsep.join(filter(None, [first, os.environ.get(variable)]))
+    warm_up = python_command("bvlab.course.warm_up")
+    Thread(target=lambda: subprocess.run(warm_up, capture_output=True), daemon=True).start()
     from jupyterlab.labapp import LabApp
 
     os.chdir(folder)

@@ -10,7 +10,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from bvlab.checks.seal import PATTERN, unseal
-from bvlab.course import Course, notebooks, sentences
+from bvlab.course import Course, notebooks, read_text, sentences
 from bvlab.course.contents import Contents
 from bvlab.course.records import fingerprint
 
@@ -46,7 +46,7 @@ def student_files(
         copies[f"lessons/{source.stem}.ipynb"] = notebooks.student_lesson(source, beside)
     for path in (path for path in course.exercises() if path.stem in contents.sets):
         copies[f"exercises/{path.name}"] = notebooks.read_notebook(path)
-        files |= files_named(text := notebooks.read_text(path), course, "exercises")
+        files |= files_named(text := read_text(path), course, "exercises")
         files |= files_named(" ".join(re.findall(r"\.\./lessons/.+", text)), course, "lessons")
     for name, copy in copies.items():
         folder, stem = name.removesuffix(".ipynb").split("/")
@@ -90,7 +90,7 @@ def companions(source: Path, course: Course, read: Collection[str] = ()) -> dict
     while used := waiting.keys() & set(re.findall(r"\w+", " ".join(_IMPORT.findall(text)))):
         for path in (path for name in sorted(used) for path in waiting.pop(name)):
             files[path.relative_to(course.root).as_posix()] = path.read_bytes()
-            text += "\n" + notebooks.read_text(path)
+            text += "\n" + read_text(path)
     return files | files_named(text, course, "lessons", read)
 
 

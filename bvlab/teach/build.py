@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from bvlab.checks.seal import seals_in
-from bvlab.course import Course, CourseError, notebooks, select
+from bvlab.course import Course, CourseError, notebooks, read_text, select
 from bvlab.course.about import About
 from bvlab.course.records import replace_file
 from bvlab.teach import pairs
@@ -32,7 +32,7 @@ def build(course: Course, names: Sequence[str] = (), *, check: bool = False) -> 
     sources = [*course.pages(), *course.lessons(), *solutions]
 
     def update(path: Path, text: str) -> None:
-        if not path.exists() or notebooks.read_text(path) != text:
+        if not path.exists() or read_text(path) != text:
             outcome.stale.append(path)
             if not check:
                 replace_file(path, text.encode())
@@ -65,7 +65,7 @@ def build(course: Course, names: Sequence[str] = (), *, check: bool = False) -> 
                         "question of the same name. Rename one."
                     )
             target = course.root / "exercises" / f"{source.stem}.ipynb"
-            if not (target.exists() and is_fresh(exercises, notebooks.read_text(target))):
+            if not (target.exists() and is_fresh(exercises, read_text(target))):
                 if not check:
                     text = generate(source, target)
                     if len(outcome.errors) > earlier:

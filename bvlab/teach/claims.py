@@ -20,7 +20,7 @@ from typing import Any
 import numpy as np
 
 import bvlab
-from bvlab.course import Course, CourseError, notebooks, sentences
+from bvlab.course import Course, CourseError, read_text, sentences
 
 Test = Callable[[Any], Any]
 MAX_SHOWN = 160  # letters of one value
@@ -116,7 +116,7 @@ def judge(path: Path, variables: Mapping[str, Any]) -> list[Finding]:
     """A finding on every sentence in a file of claims."""
     _declared.clear()
     try:
-        exec(compile(notebooks.read_text(path), str(path), "exec"), {"__name__": "claims"})
+        exec(compile(read_text(path), str(path), "exec"), {"__name__": "claims"})
     except Exception as error:
         raise CourseError(f"lessons/claims/{path.name} cannot be run: {error}") from error
     lesson = SimpleNamespace(**variables)
@@ -126,8 +126,10 @@ def judge(path: Path, variables: Mapping[str, Any]) -> list[Finding]:
 
 def settle(lesson: Path, findings: list[Finding]) -> tuple[list[str], dict[str, dict[str, str]]]:
     """An entry for each false sentence that the lesson still has, and the edits for the rest."""
+    from bvlab.course.notebooks import read_source  # a second, which a lesson's run need not pay
+
     doubted = [finding for finding in findings if finding.false or finding.numbers]
-    cells = notebooks.read_source(lesson).cells if doubted else []
+    cells = read_source(lesson).cells if doubted else []
     prose = "\n\n".join(
         f"{c.metadata.get('slide', '')}\n\n{c.source * (c.cell_type == 'markdown')}" for c in cells
     )
@@ -151,7 +153,7 @@ def settle(lesson: Path, findings: list[Finding]) -> tuple[list[str], dict[str, 
 def lookalikes(lesson: Path, findings: list[Finding]) -> list[str]:
     """A note on each sentence that rewords a retired one, and keeps the numbers now in doubt."""
     doubted = [f for f in findings if (f.false or f.numbers) and not places_of(f.sentence, lesson)]
-    lines = enumerate(notebooks.read_text(lesson).split("\n") if doubted else [], 1)
+    lines = enumerate(read_text(lesson).split("\n") if doubted else [], 1)
     said = {s: n for n, line in lines for s in re.split(r"(?<=[.!?]) +", line.lstrip("# "))}
     notes = []
     for finding in doubted:
@@ -168,10 +170,10 @@ def lookalikes(lesson: Path, findings: list[Finding]) -> list[str]:
 
 def places_of(sentence: str, lesson: Path) -> list[tuple[str, int]]:
     """Each file and line at which the lesson, or a check-in that it shows, has this sentence."""
-    course, own = Course(lesson.parents[1]), notebooks.read_text(lesson)
+    course, own = Course(lesson.parents[1]), read_text(lesson)
     places = []
     for path in [lesson, *course.checkins()]:
-        text = notebooks.read_text(path)
+        text = read_text(path)
         for found in sentences.pattern(sentence).finditer(text):
             above = text[: found.start()]
             table = ["", *re.findall(r"""^\[["']?(.+?)["']?\]""", above, re.M)][-1]
@@ -214,7 +216,7 @@ def _why(error: Exception, test: Test | None) -> str:
         return f"it cannot be checked, as the lesson has changed ({type(error).__name__}: {error})."
     frames = traceback.walk_tb(error.__traceback__)
     frame, line = [f for f in frames if f[0].f_code.co_filename == test.__code__.co_filename][-1]
-    tree = ast.parse(notebooks.read_text(Path(frame.f_code.co_filename)))
+    tree = ast.parse(read_text(Path(frame.f_code.co_filename)))
     asserts = [n for n in ast.walk(tree) if isinstance(n, ast.Assert) and n.lineno <= line]
     if str(error) or not asserts:
         return str(error)

@@ -12,7 +12,7 @@ from importlib.metadata import requires, version
 from pathlib import Path
 from typing import Any
 
-from bvlab.course import Course, notebooks, records, student_copies
+from bvlab.course import Course, read_text, records, student_copies
 from bvlab.course.runner.execution import mark
 from bvlab.course.runner.limits import Limits, Sizes
 from bvlab.course.runner.supervision import Launcher
@@ -62,7 +62,7 @@ def write_autograder(
     }
     written = []
     for outline in (own for own in outlines(course) if sets is None or own.name in sets):
-        text = notebooks.read_text(outline.path)
+        text = read_text(outline.path)
         files = {
             **scripts,
             "requirements.txt": _requirements().encode(),

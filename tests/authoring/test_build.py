@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 from bvlab.checks.finding import REFERENCE, reference
 from bvlab.checks.seal import PATTERN, unseal
 from bvlab.cli import app
-from bvlab.course import notebooks
+from bvlab.course import notebooks, read_text
 from bvlab.teach.build import build
 from bvlab.teach.exercises.sets import load_set, recognise
 
@@ -160,14 +160,14 @@ def test_check_notices_an_edited_exercise(course, old, new):
 
 def test_freshness_does_not_hinge_on_rounding_zlib_or_line_endings(course):
     path = course.exercises()[0]
-    text = notebooks.read_text(path)
+    text = read_text(path)
     contents = unseal(text)
     contents["questions"][0]["right"][0][0] *= 1 + 1e-12
     packed = base64.b64encode(zlib.compress(json.dumps(contents).encode(), 1)).decode()
     sealed = f"bvlab-seal-3:{packed}"
     path.write_text(REFERENCE.sub(reference(sealed), PATTERN.sub(sealed, text)), encoding="utf-8")
     for file in course.root.rglob("*.*"):
-        file.write_text(notebooks.read_text(file), encoding="utf-8-sig", newline="\r\n")
+        file.write_text(read_text(file), encoding="utf-8-sig", newline="\r\n")
     assert stale(course) == []
 
 

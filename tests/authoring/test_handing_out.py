@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from bvlab.checks.seal import seals_in
 from bvlab.cli import app
-from bvlab.course import Course, CourseError, notebooks
+from bvlab.course import Course, CourseError, read_text
 from bvlab.course.student_copies import files_named
 from bvlab.teach.build import build
 from bvlab.teach.gradescope import write_autograder
@@ -20,7 +20,7 @@ NOTEBOOKS = {"welcome.ipynb", "lessons/01_tiny.ipynb", "exercises/01_tiny.ipynb"
 def contents(folder):
     """The files but for the wheel, whose contents test_own_course.py checks."""
     files = [path for path in folder.rglob("[!.]*") if path.is_file() and path.suffix != ".whl"]
-    return {path.relative_to(folder).as_posix(): notebooks.read_text(path) for path in files}
+    return {path.relative_to(folder).as_posix(): read_text(path) for path in files}
 
 
 @pytest.fixture
@@ -76,7 +76,7 @@ def test_a_newer_version_is_announced_until_it_is_put_beside_the_old(start, cour
         assert output.count(".ipynb") == 1 and "exercises" in output and "--newer" in output
     assert contents(mine) == before
     start("--newer")
-    newest = notebooks.read_text(course.exercises()[0])
+    newest = read_text(course.exercises()[0])
     assert contents(mine) == before | {"exercises/01_tiny-v3.ipynb": newest}
     assert ".ipynb" not in start() + start("--newer")
 

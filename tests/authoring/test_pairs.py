@@ -3,7 +3,7 @@ import nbformat
 import pytest
 from tiny_course import LESSON, edit
 
-from bvlab.course import notebooks
+from bvlab.course import notebooks, read_text
 from bvlab.teach.build import build
 
 
@@ -37,9 +37,9 @@ def save_in_jupyterlab(course, old, new):
 def assert_both_have(course, script, *texts):
     assert build(course).errors == []
     for path in (script, script.with_suffix(".ipynb")):
-        assert all(text in notebooks.read_text(path) for text in texts)
-    assert 'slide="Errors are squared"' in notebooks.read_text(script)
-    assert '"ran"' not in notebooks.read_text(script.with_suffix(".ipynb"))
+        assert all(text in read_text(path) for text in texts)
+    assert 'slide="Errors are squared"' in read_text(script)
+    assert '"ran"' not in read_text(script.with_suffix(".ipynb"))
     assert build(course, check=True).stale == []
 
 
@@ -80,7 +80,7 @@ def test_edits_to_both_sides_stop_the_build_and_survive(course, script, paired):
 
 def test_a_save_in_jupyterlab(course, script):
     save_in_jupyterlab(course, "1 + 1", "2 + 2")
-    assert "2 + 2" in notebooks.read_text(script)
+    assert "2 + 2" in read_text(script)
     assert_both_have(course, script, "2 + 2")
 
 

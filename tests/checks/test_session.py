@@ -9,7 +9,7 @@ from tiny_course import edit, make_course
 import bvlab as bv
 from bvlab.checks import session
 from bvlab.checks.seal import PATTERN, SealError, seal
-from bvlab.course import CourseError, checkins, notebooks
+from bvlab.course import CourseError, checkins, notebooks, read_text
 from bvlab.teach.build import build
 
 # Made by the first release. Students keep their notebooks, so this must always load.
@@ -37,7 +37,7 @@ def course(tmp_path):
 
 @pytest.fixture
 def sealed(course):
-    return notebooks.read_text(course.exercises()[0])
+    return read_text(course.exercises()[0])
 
 
 def test_the_tally_follows_the_latest_checks(sealed):

@@ -17,7 +17,7 @@ from bvlab.checks.attempts import attempt
 from bvlab.checks.judging import judge
 from bvlab.checks.judging import recognise as recognise_values
 from bvlab.checks.seal import seals_in, unseal
-from bvlab.course import Course, CourseError, notebooks
+from bvlab.course import Course, CourseError, notebooks, read_text
 from bvlab.teach.assign import freeze
 from bvlab.teach.build import build
 from bvlab.teach.exercises.attack import attack
@@ -37,7 +37,7 @@ def exercises(request):
 
 @pytest.fixture(scope="module")
 def student_text(exercises):
-    return notebooks.read_text(COURSE.root / "exercises" / f"{exercises.name}.ipynb")
+    return read_text(COURSE.root / "exercises" / f"{exercises.name}.ipynb")
 
 
 @pytest.fixture(scope="module")

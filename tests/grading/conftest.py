@@ -1,4 +1,5 @@
 from contextlib import closing
+from unittest import mock
 
 import pytest
 from tiny_course import make_course
@@ -30,12 +31,21 @@ def tight():
 
 @pytest.fixture(scope="session")
 def sandbox(course, tight):
-    """A sandbox with tight limits. Any test that needs bubblewrap asks for this."""
+    """A sandbox with tight limits. Any test that needs bubblewrap asks for this.
+
+    From then on, `grade` makes its own sandboxes with this one's server, to import only once.
+    """
     try:
         launcher = Sandbox(tight, [course.root])
     except NoSandboxError as error:
         pytest.skip(str(error).splitlines()[0])
-    with closing(launcher):
+    shared = mock.Mock(preload=launcher._server.preload, fork=launcher._server.fork)
+
+    def sharing(*arguments):
+        with mock.patch("bvlab.teach.grading.sandbox.Server", return_value=shared):
+            return Sandbox(*arguments)
+
+    with closing(launcher), mock.patch("bvlab.teach.grading.batch.Sandbox", sharing):
         launcher.preload(["pandas", "matplotlib.pyplot"])
         yield launcher
 

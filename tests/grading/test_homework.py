@@ -15,7 +15,7 @@ from homework_class import OUT_OF, handed_in, make_homework_course, saved
 
 import bvlab as bv
 from bvlab.checks.seal import unseal
-from bvlab.course import Course, CourseError, notebooks
+from bvlab.course import Course, CourseError, read_text
 from bvlab.course.runner.limits import Limits
 from bvlab.course.runner.selfcheck import check_file
 from bvlab.teach.assign import answers, assign
@@ -563,7 +563,7 @@ def test_a_damaged_or_foreign_private_folder_is_refused_by_name(
 
 
 def test_practice_and_homework_are_not_taken_for_each_other(grade, source, homework, tmp_path):
-    practice = notebooks.read_text(source.exercises()[0])
+    practice = read_text(source.exercises()[0])
     assert "(self-study)" in practice and "{{" not in practice and "SECRET" not in practice
     files = {
         ANN: unwritten(homework, "al101"),

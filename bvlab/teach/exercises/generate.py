@@ -17,7 +17,7 @@ from bvlab.checks.arguments import nodes
 from bvlab.checks.attempts import attempt
 from bvlab.checks.judging import judge
 from bvlab.checks.seal import PATTERN, seal, sealed_in, unseal
-from bvlab.course import CourseError, notebooks, raise_together
+from bvlab.course import CourseError, notebooks, raise_together, read_text
 from bvlab.teach.delivery import deliver
 from bvlab.teach.exercises.attack import attack
 from bvlab.teach.exercises.question import GRADING_SEED, SELF_CHECK_SEED, Question, values_of
@@ -36,7 +36,7 @@ def generate(source: Path, built: Path | None = None) -> str:
     If the self-check in the notebook that was ``built`` before still holds, it is kept untested.
     """
     exercises, faults = load_set(source) if built and built.exists() else None, list[str]()
-    sealed = exercises and built and _still_sealed(exercises, notebooks.read_text(built))
+    sealed = exercises and built and _still_sealed(exercises, read_text(built))
     is_new = not (exercises and sealed)
     if not (exercises and sealed):
         exercises, sealed = _newly_sealed(source, faults)

@@ -9,7 +9,7 @@ from bvlab.checks.answer_key import AnswerKey, total_points
 from bvlab.checks.diagnosis import Call, values_in
 from bvlab.checks.homework import pick
 from bvlab.checks.judging import Verdict, earned, judge, options, recognise
-from bvlab.course import Course, CourseError, notebooks
+from bvlab.course import Course, CourseError, read_text
 from bvlab.course.records import fingerprint
 from bvlab.course.runner.limits import Supplies
 from bvlab.teach import pairs
@@ -142,7 +142,7 @@ def outlines(course: Course) -> list[Outline]:
     """The outline of every set in the course."""
     found = []
     for path in course.solutions():
-        text = notebooks.read_text(path)
+        text = read_text(path)
         title = [*_TITLE.findall(text), path.stem][0]
         found.append(Outline(path, path.stem, title, dict.fromkeys(_QUESTION.findall(text), "")))
     if not found:

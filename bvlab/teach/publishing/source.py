@@ -8,8 +8,8 @@ from urllib.parse import quote
 
 from nbformat import NotebookNode
 
-from bvlab.course import CourseError, sentences
-from bvlab.course.notebooks import read_notebook, read_source, read_text
+from bvlab.course import CourseError, read_text, sentences
+from bvlab.course.notebooks import read_notebook, read_source
 from bvlab.teach import claims, pairs
 from bvlab.teach.fingerprints import state
 from bvlab.teach.publishing.dialects import with_our_marks

@@ -41,6 +41,47 @@ class NoSandboxError(CourseError):
         )
 
 
+class Server:
+    """The ``forkserver`` process, and the line to it."""
+
+    def __init__(self, variables: dict[str, str]) -> None:
+        self._lock = threading.Lock()
+        self._channel, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        # A worker can read the server's environment, so it holds nothing but what imports need.
+        kept = ("HOME", "LD_LIBRARY_PATH", "MPLCONFIGDIR", "XDG_CACHE_HOME")
+        environment = {name: os.environ[name] for name in kept if name in os.environ}
+        with theirs:
+            self._process = subprocess.Popen(
+                python_command("bvlab.teach.grading.sandbox.forkserver"),
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                env={**environment, **variables, "PATH": os.defpath},
+                cwd="/",
+                start_new_session=True,
+            )
+
+    def preload(self, modules: list[str]) -> None:
+        with self._lock, suppress(ConnectionError):  # fork() reports a server that has died.
+            self._channel.send(json.dumps({"preload": modules}).encode())
+
+    def fork(self, order: dict[str, Any], pipes: list[int]) -> psutil.Process:
+        """Hand these pipes to a new worker, and return its parent."""
+        try:
+            with self._lock:
+                socket.send_fds(self._channel, [json.dumps(order).encode()], pipes)
+                return psutil.Process(int(self._channel.recv(32)))
+        except (ConnectionError, ValueError, psutil.Error):
+            raise NoSandboxError("a worker could not be started in it.") from None
+        finally:
+            for pipe in pipes:
+                os.close(pipe)
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        self._channel.close()
+
+
 class Sandbox(Launcher):
     """No network, none of the user's files, a small scratch folder, and no process left behind."""
 
@@ -60,24 +101,10 @@ class Sandbox(Launcher):
         ]
         with self._empty_sandbox():
             pass
-        self._lock = threading.Lock()
-        self._channel, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
-        # A worker can read the server's environment, so it holds nothing but what imports need.
-        kept = ("HOME", "LD_LIBRARY_PATH", "MPLCONFIGDIR", "XDG_CACHE_HOME")
-        environment = {name: os.environ[name] for name in kept if name in os.environ}
-        with theirs:
-            self._server = subprocess.Popen(
-                python_command("bvlab.teach.grading.sandbox.forkserver"),
-                stdin=theirs.fileno(),
-                stdout=subprocess.DEVNULL,
-                env={**environment, **self.environment, "PATH": os.defpath},
-                cwd="/",
-                start_new_session=True,
-            )
+        self._server = Server(self.environment)
 
     def preload(self, modules: list[str]) -> None:
-        with self._lock, suppress(ConnectionError):  # start() reports a server that has died.
-            self._channel.send(json.dumps({"preload": modules}).encode())
+        self._server.preload(modules)
 
     @contextmanager
     def start(self) -> Iterator[Worker]:
@@ -95,25 +122,11 @@ class Sandbox(Launcher):
             )
             stack.enter_context(closing(worker))
             order = {"join": init.pid, "memory_mb": self.limits.memory_mb}
-            parents.append(self._fork(order, [their_requests, their_replies]))
+            parents.append(self._server.fork(order, [their_requests, their_replies]))
             yield worker
 
     def close(self) -> None:
-        self._server.kill()
-        self._server.wait()
-        self._channel.close()
-
-    def _fork(self, order: dict[str, Any], pipes: list[int]) -> psutil.Process:
-        """Hand these pipes to a new worker, and return its parent."""
-        try:
-            with self._lock:
-                socket.send_fds(self._channel, [json.dumps(order).encode()], pipes)
-                return psutil.Process(int(self._channel.recv(32)))
-        except (ConnectionError, ValueError, psutil.Error):
-            raise NoSandboxError("a worker could not be started in it.") from None
-        finally:
-            for pipe in pipes:
-                os.close(pipe)
+        self._server.close()
 
     @contextmanager
     def _empty_sandbox(self) -> Iterator[psutil.Process]:

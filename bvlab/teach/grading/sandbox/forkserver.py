@@ -19,13 +19,12 @@ from contextlib import suppress
 from functools import cache
 from typing import Any, NoReturn
 
-import numpy as np
 import psutil
 
-import bvlab
 from bvlab.course.runner import worker
 from bvlab.course.runner.limits import MB
 from bvlab.course.runner.worker import Session
+from bvlab.course.warm_up import compile_routes
 
 NS_GET_USERNS = 0xB701
 PR_SET_NO_NEW_PRIVS = 38
@@ -44,7 +43,9 @@ def main() -> None:
             return
         order = json.loads(message)
         if "preload" in order:
+            gc.disable()  # Imports leave no garbage, and looking for it is a fifth of their time.
             _preload(order["preload"])
+            gc.enable()
             continue
         gc.freeze()  # Otherwise a worker's first collection copies every page.
         if (pid := os.fork()) == 0:
@@ -69,12 +70,8 @@ def _preload(modules: list[str]) -> None:
 def _warm_up() -> None:
     """Load the compiled routes. Their cache is read-only to workers, which would compile them."""
     from numba.core.caching import Cache
-    from scipy.stats import uniform
-    from sklearn.ensemble import RandomForestRegressor
 
-    problem = bvlab.Problem(np.sin, uniform(0, 6), noise_sd=0.3, n_train=100)
-    bvlab.decompose(RandomForestRegressor(2), problem, n_repeats=10, rng=0)
-    bvlab.decompose(bvlab.SmoothingSpline(lam=1), problem, n_repeats=1000, rng=0)
+    compile_routes()
     # Whatever a worker compiles after all, it must not fail for want of a place to save it.
     Cache.save_overload = lambda *arguments: None  # type: ignore[method-assign]
 
