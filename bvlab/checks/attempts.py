@@ -7,8 +7,7 @@ from contextlib import redirect_stdout
 from typing import Any, TextIO
 
 from bvlab.checks.arguments import decode
-from bvlab.checks.forbidden import names_used
-from bvlab.checks.slips import is_stub, slips
+from bvlab.checks.bytecode import is_stub, names_used, slips
 from bvlab.checks.values import NotPlain, plain
 
 MAX_MESSAGE = 300

@@ -35,7 +35,7 @@ def value_text(value: Any, digits: int = 4, most: int = MAX_SHOWN) -> str:
 
 
 def _text(data: Any) -> str:
-    """Encoded data, which ``inputs`` describes."""
+    """Encoded data, which ``arguments`` describes."""
     if isinstance(data, list):
         return f"[{', '.join(map(_text, data))}]"
     if not isinstance(data, dict):

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from bvlab.base.display import printable
 from bvlab.checks import feedback
 from bvlab.checks.answer_key import AnswerKey
+from bvlab.checks.bytecode import first_used, steps
 from bvlab.checks.diagnosis import (
     CARET,
     ONE_ROUND,
@@ -19,8 +20,6 @@ from bvlab.checks.diagnosis import (
     unused,
     values_in,
 )
-from bvlab.checks.forbidden import first_used
-from bvlab.checks.slips import steps
 
 _OPENINGS = {
     "correct": "Correct.",

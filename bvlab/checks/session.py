@@ -11,8 +11,8 @@ from bvlab.checks import cells, homework
 from bvlab.checks.answer_key import AnswerKey, total_points
 from bvlab.checks.attempts import attempt
 from bvlab.checks.feedback import Note, points
-from bvlab.checks.finding import contents_of
 from bvlab.checks.judging import Verdict, judge
+from bvlab.checks.seal import contents_of
 
 _LEADS = {
     "correct": "Correct:",

@@ -1,7 +1,6 @@
 """Classifiers on problems whose class probabilities are known: Brier score and 0-1 loss."""
 
-from bvlab.classification.problem import ClassificationProblem
-from bvlab.classification.problems import bump, three_classes, wave
+from bvlab.classification.problem import ClassificationProblem, bump, three_classes, wave
 from bvlab.classification.studies import compare_classifiers, decompose_classifier, sweep_classifier
 
 __all__ = [

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from nbformat import NotebookNode
 
 from bvlab.checks.cells import mentioned
-from bvlab.checks.finding import REFERENCE
-from bvlab.checks.seal import PATTERN, sealed_in
+from bvlab.checks.seal import PATTERN, REFERENCE, sealed_in
 from bvlab.course import notebooks
 
 _QUESTION = re.compile(r"""\bbv\.(?:check|hint)\(\s*["'](\w+)""")

@@ -12,8 +12,7 @@ import jupytext
 import nbformat
 from nbformat import NotebookNode
 
-from bvlab.checks.finding import REFERENCE, reference
-from bvlab.checks.seal import PATTERN, seal
+from bvlab.checks.seal import PATTERN, REFERENCE, reference, seal
 from bvlab.course import Course, CourseError, raise_together, read_text
 from bvlab.course.checkins import find_in
 from bvlab.course.records import fingerprint

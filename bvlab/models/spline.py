@@ -8,8 +8,7 @@ from numpy.typing import ArrayLike
 
 from bvlab.base.arrays import Array
 from bvlab.models.one_feature import OneFeatureRegressor
-from bvlab.models.spline_fits import evaluate, smooth
-from bvlab.models.spline_tuning import lam_by_gcv, lam_for_df
+from bvlab.models.spline_fits import evaluate, lam_by_gcv, lam_for_df, smooth
 
 EVALUATED_AT_ONCE = 2**16  # values, each of which takes some 15 working numbers
 

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from bvlab.base.arrays import Array, whole_number
-from bvlab.models.orthogonal import Basis
-from bvlab.models.polynomial import Polynomial
+from bvlab.models.polynomial import Basis, Polynomial
 from bvlab.routes.batches import in_batches
 from bvlab.routes.task import Fitter, Task
 from bvlab.simulation import Fits, TrainingSets

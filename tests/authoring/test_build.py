@@ -9,8 +9,7 @@ from nbclient.exceptions import CellExecutionError
 from tiny_course import SOLUTION, edit
 from typer.testing import CliRunner
 
-from bvlab.checks.finding import REFERENCE, reference
-from bvlab.checks.seal import PATTERN, unseal
+from bvlab.checks.seal import PATTERN, REFERENCE, reference, unseal
 from bvlab.cli import app
 from bvlab.course import notebooks, read_text
 from bvlab.teach.build import build

@@ -15,7 +15,6 @@ import pytest
 from tiny_course import LESSON, SOLUTION, edit, make_course
 
 import bvlab as bv
-from bvlab.checks import finding
 from bvlab.checks.seal import SealError
 from bvlab.course import Course, CourseError, notebooks
 from bvlab.course.about import About
@@ -160,7 +159,7 @@ def test_a_lone_notebook_installs_the_courses_wheel_and_gets_its_data(
     monkeypatch.setattr("subprocess.check_call", lambda command: calls.append(command[-1]))
     with zipfile.ZipFile(out / wheel_name()) as wheel:
         wheel.extractall(tmp_path / "installed")
-    monkeypatch.setattr(finding, "INSTALLED_COURSE", tmp_path / "installed/bvlab/_course")
+    monkeypatch.setattr("bvlab.checks.seal.INSTALLED_COURSE", tmp_path / "installed/bvlab/_course")
     for folder in (colab, out / "lessons"):
         monkeypatch.chdir(folder)
         exec(first, {})

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bvlab.checks.forbidden import first_used, names_used
+from bvlab.checks.bytecode import first_used, names_used
 from bvlab.course import CourseError
 from bvlab.teach.exercises.question import Question
 from bvlab.teach.exercises.variants import Variant, versions

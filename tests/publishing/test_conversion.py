@@ -14,9 +14,8 @@ from bvlab.teach.publishing.blocks import Block, output_block
 from bvlab.teach.publishing.deck import Deck, Slide
 from bvlab.teach.publishing.document import Document
 from bvlab.teach.publishing.flow import flow
-from bvlab.teach.publishing.markup import Markup, to_text
+from bvlab.teach.publishing.markup import Markup, data_url, to_text
 from bvlab.teach.publishing.maths import Formula, typeset
-from bvlab.teach.publishing.pictures import data_url
 
 WORDS = {
     r"\sigma^2": "σ²",

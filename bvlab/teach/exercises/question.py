@@ -2,7 +2,9 @@
 
 import inspect
 import json
+import math
 import re
+import warnings
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
@@ -13,11 +15,11 @@ from typing import Any
 import numpy as np
 
 from bvlab.checks.answer_key import AnswerKey, Mistake
-from bvlab.checks.arguments import nodes
+from bvlab.checks.arguments import decode, nodes
 from bvlab.checks.attempts import attempt
+from bvlab.checks.values import gap
 from bvlab.course import CourseError
 from bvlab.teach.exercises.encoding import encode
-from bvlab.teach.exercises.examples import is_clear, shrunk
 
 Recipe = Callable[[np.random.Generator], Any]
 Recipes = Recipe | Sequence[Recipe]
@@ -29,6 +31,7 @@ ANSWER_STREAM, EXPECTED_STREAM = 0, 1
 N_CASES, FEWEST_CASES, N_EXAMPLES = 12, 3, 12
 CASES_BYTES = 100_000
 ROUNDING = {"rtol": 1e-6, "atol": 1e-9}
+SHORTEST = 3
 
 
 @dataclass(frozen=True)
@@ -186,3 +189,47 @@ def mistake_label(message: str) -> str:
 
 # Set while a source is being loaded, to gather its questions without testing them.
 collector: ContextVar[list[Question] | None] = ContextVar("collector", default=None)
+
+
+def shrunk(case: Any) -> Any:
+    """An encoded case with short arrays and round numbers, for a question with no ``example``."""
+    given = decode(case)
+    # Axes that had the same length still do, and the longer of two stays the longer.
+    lengths = sorted({n for a in given if isinstance(a, np.ndarray) for n in a.shape})
+    cut = {n: min(n, short) for short, n in enumerate(lengths, SHORTEST - (len(lengths) > 1))}
+    tiny = [
+        encode(_rounded(argument, cut)) if isinstance(argument, float | np.ndarray) else encoded
+        for argument, encoded in zip(given, case["tuple"], strict=True)
+    ]
+    return {"tuple": tiny}
+
+
+def is_clear(case: Any, way: Callable[..., Any]) -> bool:
+    """Whether a right way answers this case without complaint, and not by breaking a tie."""
+    rng = np.random.default_rng(0)
+
+    def strictly(*arguments: Any) -> Any:
+        with warnings.catch_warnings(action="error"):
+            return way(*arguments)
+
+    def shaken(*arguments: Any) -> Any:
+        return strictly(
+            *(a + rng.normal(0, 1e-10, np.shape(a)) if _is_real(a) else a for a in arguments)
+        )
+
+    values = attempt(strictly, [case]).get("values")
+    return values is not None and all(
+        gap(attempt(shaken, [case]).get("values"), values, 1e-5, 1e-7) <= 1 for _ in range(4)
+    )
+
+
+def _is_real(value: Any) -> bool:
+    return isinstance(value, float) or (isinstance(value, np.ndarray) and value.dtype.kind == "f")
+
+
+def _rounded(value: Any, cut: dict[int, int]) -> Any:
+    if isinstance(value, np.ndarray):
+        value = value[tuple(slice(cut[n]) for n in value.shape)]
+    if not _is_real(value) or not 0 < (largest := np.max(np.abs(value), initial=0)) < math.inf:
+        return value
+    return np.round(value, -math.floor(math.log10(largest / 3))) + 0.0

@@ -47,11 +47,11 @@ def grade(source: Path, out: Path, course: Course, options: Options) -> "Outcome
             launcher.preload(USUAL_IMPORTS)
             from bvlab.teach.grading import (
                 assignment,
+                decisions,
                 gradebook,
                 identity,
                 leads,
                 marker,
-                marks,
                 outputs,
                 rosters,
                 schemes,
@@ -62,7 +62,7 @@ def grade(source: Path, out: Path, course: Course, options: Options) -> "Outcome
             directory = gradebook.Directory(rosters.read_roster(book), groups) if book else None
             homework = assignment.read(folder) if folder else None
             sets = [assignment.outline(homework)] if homework else schemes.outlines(course)
-            ids = marks.Marks(out).corrected_ids([submission.student for submission in submissions])
+            ids = decisions.Decisions(out).corrected_ids([each.student for each in submissions])
             kept = store.Store(out)
             outcome = marker.Marker(sets, options, launcher, kept, homework, ids).run(submissions)
     if folder and homework:
@@ -73,8 +73,8 @@ def grade(source: Path, out: Path, course: Course, options: Options) -> "Outcome
         if directory and (people := directory.find(row).people):
             late[who] = any(map(directory.roster.is_late, people))
         row.late |= late.get(who, False)
-    decisions = marks.Marks(out)  # read again, as someone may have added to it meanwhile
-    outcome.remarks += decisions.apply(outcome.rows, homework, options.late_penalty, kept.history)
+    decided = decisions.Decisions(out)  # read again, as someone may have added to it meanwhile
+    outcome.remarks += decided.apply(outcome.rows, homework, options.late_penalty, kept.history)
     outcome.remarks += leads.leads(outcome.rows, homework) if homework else []
-    outputs.write(outcome, directory, decisions.entries, kept, course, options)
+    outputs.write(outcome, directory, decided.entries, kept, course, options)
     return outcome

@@ -19,7 +19,7 @@ _HISTORY = ".bvlab/history.json"
 
 
 class Store:
-    """Everything of its own is in a hidden folder. What people decided is not: see ``marks``."""
+    """Everything of its own is in a hidden folder. What people decided is not: see marks.csv."""
 
     def __init__(self, out: Path) -> None:
         self.out, self._markings = out, out / ".bvlab" / "markings"

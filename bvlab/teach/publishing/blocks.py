@@ -8,8 +8,7 @@ from typing import Any, Literal
 from lxml.html import Element, HtmlElement
 
 from bvlab.course import CourseError
-from bvlab.teach.publishing.markup import Markup, coloured
-from bvlab.teach.publishing.pictures import data_url
+from bvlab.teach.publishing.markup import Markup, coloured, data_url
 from bvlab.teach.publishing.running import CHECKIN, EXPLORER, FOREIGN, NARROW
 from bvlab.teach.publishing.source import Cell
 

@@ -7,8 +7,8 @@ from itertools import product
 
 from lxml.html import HtmlElement
 
+from bvlab.teach.publishing.markup import Picture
 from bvlab.teach.publishing.maths import Formula
-from bvlab.teach.publishing.pictures import Picture
 
 _STYLES = {
     **dict.fromkeys(["b", "strong", "th", "summary", "h1", "h2", "h3", "h4", "h5", "h6"], "bold"),

@@ -10,9 +10,8 @@ from itertools import groupby
 from bvlab.teach.publishing import measure
 from bvlab.teach.publishing.deck import Deck, Slide
 from bvlab.teach.publishing.flow import Grid, Item, Listing, Paragraph, flow, line
-from bvlab.teach.publishing.markup import to_text
+from bvlab.teach.publishing.markup import Picture, to_text
 from bvlab.teach.publishing.maths import Formula
-from bvlab.teach.publishing.pictures import Picture
 
 WIDTH, HEIGHT, MARGIN = 1280, 720, 56
 TITLE_TOP, TITLE_SIZE, BOTTOM = 34, 40, 664

@@ -1,8 +1,11 @@
 """Markdown and cells' HTML as element trees that stand alone: images inside, maths typeset."""
 
+import base64
 import html
 import mimetypes
 import re
+from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -10,6 +13,7 @@ import lxml.html
 import typst
 from lxml.html import HtmlElement
 from markdown_it import MarkdownIt
+from PIL import Image
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
@@ -18,7 +22,6 @@ from bvlab.course import CourseError
 from bvlab.teach.fingerprints import state
 from bvlab.teach.publishing.dialects import plain_markdown, plain_tex
 from bvlab.teach.publishing.maths import Formula, typeset
-from bvlab.teach.publishing.pictures import Picture, data_url
 
 # Like Jupyter, take the maths out before Markdown can see a list or a table column in it.
 _CODE_OR_MATHS = re.compile(
@@ -30,6 +33,10 @@ _CODE_OR_MATHS = re.compile(
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
 _HELD = re.compile("\ue000([0-9]+)\ue001")
+_SVG_PAGE = (
+    b"#set page(width: 20cm, height: auto, margin: 0pt, fill: none)\n"
+    b"#image(bytes(sys.inputs.svg), width: 100%)"
+)
 
 
 def coloured(code: str, language: str = "python", _attributes: str = "") -> str:
@@ -148,3 +155,30 @@ class Markup:
             raise CourseError(f"{where} shows {address}. Use a PNG, JPEG, GIF or SVG image.")
         self.reads[str(path)] = state(path)
         return data_url(path.read_bytes(), kind)
+
+
+def data_url(data: bytes, kind: str) -> str:
+    return f"data:{kind};base64,{base64.b64encode(data).decode()}"
+
+
+@dataclass(frozen=True)
+class Picture:
+    """An image in pixels. ``aspect`` is its width over its height."""
+
+    data: bytes
+    alt: str
+    aspect: float
+
+    @classmethod
+    def of(cls, image: HtmlElement) -> "Picture":
+        """Raises OSError, ValueError or TypstError if the ``img`` holds no readable image."""
+        header, _, encoded = image.get("src").partition(",")
+        data = base64.b64decode(encoded)
+        if "svg" in header:
+            data = typst.compile(
+                _SVG_PAGE, format="png", ppi=220, sys_inputs={"svg": data.decode()}
+            )
+        with Image.open(BytesIO(data)) as opened:
+            aspect = opened.width / opened.height
+            opened.verify()
+        return cls(data, image.get("alt", ""), aspect)

@@ -10,7 +10,7 @@ from lxml.html import HtmlElement
 from bvlab.course import CourseError
 from bvlab.teach.publishing.deck import Deck
 from bvlab.teach.publishing.flow import Grid, Item, Listing, Paragraph, Run, flow, line
-from bvlab.teach.publishing.pictures import Picture
+from bvlab.teach.publishing.markup import Picture
 
 _STYLES = {"bold": "strong", "italic": "emph", "sub": "sub", "sup": "super", "s": "strike"}
 _TEMPLATE = Path(__file__).parent / "templates" / "handout.typ"

@@ -6,8 +6,8 @@ from itertools import groupby
 from bvlab.teach.publishing.deck import Deck, Slide
 from bvlab.teach.publishing.filling import render
 from bvlab.teach.publishing.layout import lay_out
+from bvlab.teach.publishing.markup import Picture
 from bvlab.teach.publishing.maths import Formula
-from bvlab.teach.publishing.pictures import Picture
 
 
 def write(deck: Deck) -> bytes:

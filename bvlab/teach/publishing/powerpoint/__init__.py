@@ -12,8 +12,8 @@ from bvlab.teach.publishing.edits import UNEDITED
 from bvlab.teach.publishing.filling import render
 from bvlab.teach.publishing.flow import Grid, Listing, Paragraph, flow, line
 from bvlab.teach.publishing.layout import Box, lay_out
+from bvlab.teach.publishing.markup import Picture
 from bvlab.teach.publishing.maths import Formula
-from bvlab.teach.publishing.pictures import Picture
 from bvlab.teach.publishing.powerpoint import master, shapes
 from bvlab.teach.publishing.powerpoint.text import Equations
 

@@ -11,8 +11,8 @@ from pptx.slide import Slide as Page
 from bvlab.teach.publishing import measure
 from bvlab.teach.publishing.flow import Grid, Listing, Paragraph, Run
 from bvlab.teach.publishing.layout import GAP, LISTING_PADDING, Box, fit_title
+from bvlab.teach.publishing.markup import Picture
 from bvlab.teach.publishing.maths import Formula
-from bvlab.teach.publishing.pictures import Picture
 from bvlab.teach.publishing.powerpoint.master import length, place
 from bvlab.teach.publishing.powerpoint.text import Equations, either, fill
 

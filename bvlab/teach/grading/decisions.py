@@ -87,7 +87,7 @@ def _is_utf8(content: bytes) -> bool:
     return content.decode(errors="replace").encode() == content
 
 
-class Marks:
+class Decisions:
     """The decisions in an output folder."""
 
     def __init__(self, out: Path) -> None:
