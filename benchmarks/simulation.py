@@ -82,7 +82,8 @@ ALPHAS = [Ridge(alpha) for alpha in np.logspace(-2, 3, 20)]
 PIPELINE = make_pipeline(PolynomialFeatures(5), StandardScaler(), Ridge())
 FOREST, BOOSTING = [RandomForestRegressor()], [GradientBoostingRegressor()]
 scaled = partial(make_pipeline, StandardScaler())
-friedman, wide = bv.problems.friedman, partial(bv.problems.many_features, 80)
+friedman = bv.problems.friedman
+twenty, wide = (partial(bv.problems.many_features, d) for d in (20, 80))
 CASES = [
     Case("Least squares, fixed", [LinearRegression()], fixed, 100),
     Case("Ridge pipeline, fixed", [PIPELINE], fixed, 100),
@@ -116,11 +117,14 @@ CASES = [
     Case("kNN, ten features", [KNeighborsRegressor(7)], friedman, 5, 150),
     Case("kNN, ten features, large", [KNeighborsRegressor(7)], friedman, 5, 1500),
     Case("kNN, 80 features", [KNeighborsRegressor(7)], wide, 5, 120),
+    Case("kNN, 20 features, large", [KNeighborsRegressor(7)], twenty, 5, 1500),
+    Case("kNN by distance", [KNeighborsRegressor(7, weights="distance")], friedman, 5, 300),
     Case("Scaler and kNN, ten features", [scaled(KNeighborsRegressor(7))], friedman, 5, 300),
     Case("Scaler and forest", [scaled(*FOREST)], friedman, 15, 300),
     Case("PCA and boosting", [make_pipeline(PCA(6), *BOOSTING)], friedman, 15, 300),
     Case("Other estimator, quick fits (Bayesian ridge)", [BayesianRidge()], friedman, 1, 200),
     Case("Other estimator, slow to predict (SVR)", [SVR()], friedman, 1, 200, 6),
+    Case("Other estimator, large (SVR)", [SVR()], friedman, 1, 1000, 15),
     Case("Other estimator, slow fits (AdaBoost)", [AdaBoostRegressor()], friedman, 1.7, 200, 10),
 ]
 

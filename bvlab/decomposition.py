@@ -53,7 +53,7 @@ class Repeats:
 
     predictions: Array
     measured_test_mse: Array
-    train_mse: Array
+    train_mse: Array  # if the training sets are large, of the last few only
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -116,8 +116,8 @@ def summarise(
     test_mse = bias2 + variance + noise
 
     by_point = np.array([bias2, variance, noise, test_mse])
-    by_repeat = np.array([repeats.measured_test_mse, repeats.train_mse])
-    averages = [*(by_point @ test.weights).tolist(), *by_repeat.mean(axis=1).tolist()]
+    by_repeat = [repeats.measured_test_mse, repeats.train_mse]
+    averages = [*(by_point @ test.weights).tolist(), *(float(row.mean()) for row in by_repeat)]
     terms = dict(zip(TERMS, averages, strict=True))
     # The measured test MSE shares the sum's luck in test points, and the training MSE has none.
     from_points = test.influence(np.array([*by_point, test_mse, 0 * noise]))

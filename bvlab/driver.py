@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -17,7 +18,11 @@ from bvlab.base.uncertainty import FEWEST_REPEATS
 from bvlab.routes import ROUTES
 from bvlab.routes.plan import Plan, check_options
 from bvlab.routes.task import Refit, Route, Task
-from bvlab.simulation import Fits, Streams, block_size, refit, training_sets
+from bvlab.simulation import Fits, Streams, TrainingSets, block_size, refit, training_sets
+
+# Predicting every training row can cost more than all the rest. So past MANY_ROWS random rows, only
+# enough sets are scored to make the training MSE as precise as it is with half that many.
+MANY_ROWS, FEWEST_SCORED = 250, 10
 
 
 class Simulation:
@@ -45,6 +50,10 @@ class Simulation:
         truth = getattr(problem, "truth_at", None) or partial(_rare_class, problem)
         self.points = choose_points(design, at, self.streams.test_points, truth)
         self.engines: list[str] = []  # the route that each model took
+        self.n_scored = self.n_repeats  # how many of the last sets give a training MSE
+        if design.X is None and design.n_train > MANY_ROWS:
+            enough = self.n_repeats * MANY_ROWS // (2 * design.n_train)
+            self.n_scored = min(self.n_repeats, max(FEWEST_SCORED, enough))
 
         m = len(self.points.at)
         self.block = min(n_repeats, block_size(design.n_train, design.n_features), 250 // width)
@@ -64,7 +73,7 @@ class Simulation:
             about = self.points.at, design.n_train, self.n_repeats, design.X, self.n_jobs
             task = Task(*about, advance=progress.advance, refit=refit)
             plan = Plan(self.models, task, routes if self.engine == "auto" else [])
-            for sets in training_sets(self.problem, self.n_repeats, self.streams, self.block):
+            for sets in self._blocks():
                 found = plan.fit(sets)
                 for model, fits in zip(self.models, found, strict=True):
                     require_finite(fits.predictions, model)
@@ -72,6 +81,12 @@ class Simulation:
                 start += len(sets)
                 progress.advance(start * len(self.models) - progress.done)
         self.engines = plan.engines
+
+    def _blocks(self) -> Iterator[TrainingSets]:
+        unscored = self.n_repeats - self.n_scored
+        for sets in training_sets(self.problem, self.n_repeats, self.streams, self.block):
+            yield from filter(len, [replace(sets[:unscored], scored=False), sets[unscored:]])
+            unscored = max(0, unscored - len(sets))
 
 
 def _rare_class(problem: Any, X: Array) -> Array:

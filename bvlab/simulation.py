@@ -20,13 +20,14 @@ class TrainingSets:
     y: Array  # (n_sets, n_train)
     seeds: NDArray[np.int64]  # (n_sets,), below 2**31, for a model's own randomness
     at: Array | None = None  # (n_sets, m, n_features), if each has its own view of the test points
+    scored: bool = True  # whether anyone will read their training MSE
 
     def __len__(self) -> int:
         return len(self.y)
 
     def __getitem__(self, some: Any) -> "TrainingSets":
         at = None if self.at is None else self.at[some]
-        return TrainingSets(self.X[some], self.y[some], self.seeds[some], at)
+        return TrainingSets(self.X[some], self.y[some], self.seeds[some], at, self.scored)
 
     def points(self, shared: Array) -> Array:
         """The test points: (n_sets, m, n_features), or else the ``shared`` ones."""
@@ -101,6 +102,6 @@ def refit(model: Any, sets: TrainingSets, at: Array) -> Fits:
     for i, copy in enumerate(fresh_models(model, sets.seeds)):
         X, y, points = sets.as_given(i, at)
         copy.fit(X, y)
-        predictions[i], fitted = predict(copy, points, sets.X[i])
-        train_mse[i] = np.mean((sets.y[i] - fitted) ** 2)
+        predictions[i], fitted = predict(copy, points, sets.X[i] if sets.scored else points)
+        train_mse[i] = np.mean((sets.y[i] - fitted) ** 2) if sets.scored else np.nan
     return Fits(predictions, train_mse)

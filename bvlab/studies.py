@@ -1,6 +1,7 @@
 """The three simulations: one model, one model at many settings, and several models."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -119,6 +120,7 @@ def _study(
             errors *= errors
             table.predictions[rows], table.train_mse[rows] = fits
             table.measured_test_mse[rows] = errors @ test.weights
+    tables = [replace(table, train_mse=table.train_mse[-simulation.n_scored :]) for table in tables]
     return [
         summarise(table, problem, test, model=name_of(model), engine=route)
         for model, table, route in zip(models, tables, simulation.engines, strict=True)

@@ -143,8 +143,8 @@ def predict_without(
     ``fixed`` says that all the sets have the same x.
     """
     X, y = (np.delete(part, np.asarray(rows, int), axis=1) for part in (sets.X, sets.y))
-    task = Task(at, y.shape[1], len(sets), X[0] if fixed else None, scores_training=False)
-    return _predictions(Plan(models, task, ROUTES), TrainingSets(X, y, sets.seeds))
+    task = Task(at, y.shape[1], len(sets), X[0] if fixed else None)
+    return _predictions(Plan(models, task, ROUTES), TrainingSets(X, y, sets.seeds, scored=False))
 
 
 def hold_out(sets: TrainingSets, rows: NDArray[np.intp]) -> TrainingSets:
@@ -152,7 +152,8 @@ def hold_out(sets: TrainingSets, rows: NDArray[np.intp]) -> TrainingSets:
     each, kept = np.arange(len(sets))[:, None], np.ones(sets.y.shape, bool)
     kept[each, rows] = False
     y = sets.y[kept].reshape(len(sets), -1)
-    return TrainingSets(sets.X[kept].reshape(*y.shape, -1), y, sets.seeds, sets.X[each, rows])
+    X, at = sets.X[kept].reshape(*y.shape, -1), sets.X[each, rows]
+    return TrainingSets(X, y, sets.seeds, at, scored=False)
 
 
 @dataclass
@@ -183,7 +184,7 @@ class _Scorer:
         n, m = sets.y.shape[1], rows.shape[1]
         if m not in self.plans:
             about = sets.X[0, rows[0]], n - m, self.n_repeats
-            task = Task(*about, advance=self.advance, scores_training=False)
+            task = Task(*about, advance=self.advance)
             self.plans[m] = Plan(models, task, [trees])
         return _predictions(self.plans[m], hold_out(sets, rows))
 

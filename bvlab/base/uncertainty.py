@@ -37,16 +37,18 @@ def influence_on_mean(values: Array) -> Array:
     return (values - values.mean(axis=-1, keepdims=True)) / np.sqrt(n * (n - 1))
 
 
-def leave_one_out(squares: Array, products: Array, by_repeat: Array) -> Array:
+def leave_one_out(squares: Array, products: Array, by_repeat: list[Array]) -> Array:
     """The training sets' influences, in closed form: on the three terms, their sum and the rest.
 
-    ``by_repeat`` has a row for each other mean over repeats, such as the training MSE.
+    ``by_repeat`` has a row for each other mean over repeats, such as the training MSE. A short
+    one is of the last repeats.
     """
     n = len(squares)
     # The jackknife's pseudo-values, less constants that the centring removes.
     variance = squares * n / (n - 2)
     bias2 = 2 * products - squares * 2 / (n - 2)
-    return influence_on_mean(np.array([bias2, variance, np.zeros(n), bias2 + variance, *by_repeat]))
+    rows = [bias2, variance, np.zeros(n), bias2 + variance, *by_repeat]
+    return np.array([np.append(np.zeros(n - len(row)), influence_on_mean(row)) for row in rows])
 
 
 def dominated(squares: Array, test_mse: float, rounding: float) -> bool:

@@ -80,7 +80,7 @@ class Brier(ClassifierDecomposition):
         ).sum(axis=2)
         measured = np.einsum("ijk,ijk->ij", table, table) - 2 * _of_class(table, new) + 1
         by_point = np.array([*terms, terms.sum(axis=0), measured.mean(axis=0)])
-        influence = leave_one_out(squares, products, (measured @ weights)[None])
+        influence = leave_one_out(squares, products, [measured @ weights])
         return scale * by_point, scale * influence
 
 

@@ -106,8 +106,8 @@ def _tabled(
         Y[row, point] = level
     # One seed for all, so that a forest changes only because the point does.
     seeds = np.full(len(Y), np.random.default_rng(rng).integers(2**31))
-    sets = TrainingSets(np.broadcast_to(x[:, None], (*Y.shape, 1)), Y, seeds)
-    task = Task(grid[:, None], len(x), len(Y), x[:, None], scores_training=False)
+    sets = TrainingSets(np.broadcast_to(x[:, None], (*Y.shape, 1)), Y, seeds, scored=False)
+    task = Task(grid[:, None], len(x), len(Y), x[:, None])
     [fits] = Plan([model], task, ROUTES).fit(sets)
     require_finite(fits.predictions, model)
     ends = np.cumsum([len(own) for own in levels])[:-1]

@@ -42,7 +42,6 @@ def fit_folds(
         advance=progress.advance,
         refit=refit,
         columns=coded and coded.columns,
-        scores_training=False,
     )
     slow = [i for i, model in enumerate(models) if route_of(model, task, routes) is loop]
     quick = [i for i in range(len(models)) if i not in slow]

@@ -24,6 +24,7 @@ class Parts:
     rows: list[Rows]
     seeds: NDArray[np.int64]
     at = None
+    scored = False
 
     def __len__(self) -> int:
         return len(self.rows)

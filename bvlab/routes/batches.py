@@ -66,7 +66,7 @@ def settle(
 ) -> Fits:
     """``fits``, with the loop's own answer for each training set on which a route may differ."""
     if doubtful.any():
-        some = TrainingSets(sets.X, sets.y, sets.seeds, sets.at)[doubtful]
+        some = TrainingSets(sets.X, sets.y, sets.seeds, sets.at, sets.scored)[doubtful]
         fits.predictions[doubtful], fits.train_mse[doubtful] = refit(model, some, at)
     return fits
 
@@ -89,13 +89,14 @@ def is_valid(model: Any) -> bool:
     return True
 
 
-def is_plain_knn(model: Any, name: str, n_train: int) -> bool:
-    """Whether this is scikit-learn's class ``name``, with only a valid ``n_neighbors`` set."""
+def is_plain_knn(model: Any, name: str, n_train: int, weights: Any = ("uniform",)) -> bool:
+    """Whether this is scikit-learn's class ``name``, with a valid k and one of these weights."""
     return (
         kind(model) == name
+        and model.weights in weights
         and isinstance(model.n_neighbors, int | np.integer)
         and 1 <= int(model.n_neighbors) <= n_train
-        and default_except(model, ["n_neighbors", "n_jobs"])
+        and default_except(model, ["n_neighbors", "weights", "n_jobs"])
     )
 
 

@@ -96,9 +96,8 @@ class _Front:
                 self.plans[width] = Plan(self.models, own, LAST_STEPS)
             some = slice(start, start := start + len(X))
             at = np.broadcast_to(at, (len(X), *at.shape[1:]))
-            pieces.append(
-                self.plans[width].fit(TrainingSets(X, sets.y[some], sets.seeds[some], at))
-            )
+            prepared_sets = TrainingSets(X, sets.y[some], sets.seeds[some], at, sets.scored)
+            pieces.append(self.plans[width].fit(prepared_sets))
             self.engines = self.plans[width].engines
         return joined(pieces)
 

@@ -35,7 +35,6 @@ class Task:
     advance: Callable[[int], None] = lambda n_fits: None
     refit: Refit = refit  # the loop's own step: real tables and classifiers bring theirs
     columns: Columns | None = None
-    scores_training: bool = True  # whether anyone will read the training MSE
     trials: dict[Any, Any] = field(default_factory=dict)  # what need be found out only once
 
     @property

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -48,6 +50,17 @@ def test_intervals_cover_on_a_fixed_design(model):
         # x, the error of bias² is of second order, and the jackknife errs on the safe side.
         highest = 1 if term == "bias2" and isinstance(model, bv.Polynomial) else 0.985
         assert 0.91 <= coverage(results, truth, term) <= highest, term
+
+
+@pytest.mark.parametrize(("n_train", "n_repeats"), [(300, 100), (2000, 20)])
+def test_the_training_mse_of_large_sets_is_within_its_error(n_train, n_repeats):
+    problem = bv.problems.many_features(3, n_train)
+    results = [
+        bv.decompose(LinearRegression(), problem, n_repeats=n_repeats, at=np.eye(3), rng=seed)
+        for seed in range(200)
+    ]
+    assert len(results[0].repeats.train_mse) < n_repeats
+    assert 0.88 <= coverage(results, SimpleNamespace(train_mse=1 - 4 / n_train), "train_mse") < 0.99
 
 
 def test_intervals_cover_on_a_random_design():

@@ -61,10 +61,27 @@ def test_lasso_and_elastic_net(problem, front, alpha, intercept, positive):
     problems(), st.sampled_from(FRONTS[:5]), st.lists(st.integers(1, 60), min_size=1, max_size=3)
 )
 def test_neighbours(problem, front, ks):
-    models = [KNeighborsRegressor(min(k, problem.n_train)) for k in ks]
+    models = [
+        KNeighborsRegressor(min(k, problem.n_train), weights=weights)
+        for k in ks
+        for weights in ("distance", "uniform")
+    ]
     assert_as_loop(
         [make_pipeline(*front, m) if front else m for m in models], problem, "neighbours"
     )
+
+
+@pytest.mark.parametrize(
+    ("model", "n_features", "route"),
+    [
+        (KNeighborsRegressor(3, weights="distance"), 1, "neighbours"),
+        (make_pipeline(pre.StandardScaler(), KNeighborsRegressor()), 20, "neighbours"),
+        (Lasso(0.1), 3, "lasso"),
+    ],
+)
+def test_large_sets_of_which_only_some_are_scored(model, n_features, route):
+    problem = bv.problems.many_features(n_features, 300)
+    assert_as_loop([model], problem, route, n_repeats=40)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""kNN on several features: one compiled search for every k, with threads over training sets.
+"""kNN on several features, or weighted: one compiled search for every k, threaded over the sets.
 
 Which of two equally near points counts is scikit-learn's own affair, so a training set with such a
 tie goes to the loop.
@@ -17,18 +17,20 @@ from bvlab.simulation import Fits, TrainingSets
 NAME = "neighbours"
 STEPS_PER_SHARE = 1e8  # some hundredths of a second, after which an interrupt is noticed
 # Past 15 features scikit-learn finds distances by a matrix product, which wins on large tables.
-MOST_FEATURES, MOST_NUMBERS = 15, 20_000
+MOST_FEATURES, MOST_NUMBERS = 15, 75_000
 
 
 def covers(model: Any, task: Task) -> bool:
     is_small = task.n_features <= MOST_FEATURES or task.n_train * task.n_features <= MOST_NUMBERS
-    return is_plain_knn(model, "KNeighborsRegressor", task.n_train) and is_small and has_numba()
+    is_known = is_plain_knn(model, "KNeighborsRegressor", task.n_train, ("uniform", "distance"))
+    return is_known and is_small and has_numba()
 
 
 def prepare(models: Sequence[Any], task: Task) -> Fitter:
     from bvlab.routes.nearest.kernel import search
 
-    ks, places = np.unique([int(model.n_neighbors) for model in models], return_inverse=True)
+    settings = [(int(model.n_neighbors), model.weights == "distance") for model in models]
+    ks, places = np.unique(settings, axis=0, return_inverse=True)
     n, m = task.n_train, len(task.at)
     sets_per_share = max(1, int(STEPS_PER_SHARE / (n * (n + m) * task.n_features)))
 
@@ -41,7 +43,7 @@ def prepare(models: Sequence[Any], task: Task) -> Fitter:
 
         def fill(some: slice) -> int:
             own = at if len(at) == 1 else at[some]
-            found = search(X[some], y[some], own, ks, task.scores_training)
+            found = search(X[some], y[some], own, ks, sets.scored)
             predictions[:, some], squares[:, some], tied[:, some] = found
             return len(y[some]) * len(models)
 
@@ -49,7 +51,7 @@ def prepare(models: Sequence[Any], task: Task) -> Fitter:
         on_threads(fill, len(sets), sets_per_share, task, Event())
         return [
             settle(Fits(predictions[j], squares[j] / n), tied[j], model, sets, task.at)
-            for model, j in zip(models, places, strict=True)
+            for model, j in zip(models, places.ravel(), strict=True)
         ]
 
     return fit

@@ -26,10 +26,11 @@ step: Any = numba.njit(**BARE, forceinline=True)
 def search(X: Any, Y: Any, at: Any, ks: Any, scores_training: bool) -> Any:
     """For each k and set: the predictions, the sum of squared residuals, and whether a tie counts.
 
-    ``X`` is (n_sets, n, d), ``at`` is (1 or n_sets, m, d), and ``ks`` is in rising order.
+    ``X`` is (n_sets, n, d), ``at`` is (1 or n_sets, m, d). Each row of ``ks`` has a k, in rising
+    order, and whether its neighbours count by 1 / distance.
     """
     n_sets, n, d = X.shape
-    m, kept = at.shape[1], ks[-1] + 1
+    m, kept = at.shape[1], ks[-1, 0] + 1
     n_groups = 32 * (1 + kept // 24)
     predictions = np.empty((len(ks), n_sets, m))
     squares, tied = np.zeros((len(ks), n_sets)), np.zeros((len(ks), n_sets), np.bool_)
@@ -108,11 +109,23 @@ def _predict(points: Any, sorted_set: Any, ks: Any, room: Any, out: Any, tied: A
 
         total, counted = 0.0, 0
         for which in range(len(ks)):
-            for i in range(counted, ks[which]):
+            for i in range(counted, ks[which, 0]):
                 total += best_y[i]
-            counted = ks[which]
+            counted = ks[which, 0]
             tied[which] |= not best[counted] - best[counted - 1] > ROUNDING * length
             out[which, query] = total / counted
+            if ks[which, 1]:
+                out[which, query] = _by_distance(best, best_y, counted)
+                tied[which] |= not best[int(best[0] == 0)] > ROUNDING * length
+
+
+@step
+def _by_distance(best: Any, best_y: Any, k: int) -> float:
+    total = weight = 0.0
+    for i in range(k):
+        own = 1 / np.sqrt(best[i])
+        total, weight = total + own * best_y[i], weight + own
+    return total / weight if best[0] else best_y[0]
 
 
 @step
