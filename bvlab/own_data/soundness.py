@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from bvlab.base.arrays import Array
 
 FEW_DISTINCT = 25  # a table with fewer different rows repeats them honestly
+MANY_PLACES = 90  # along fewer, the averages of blocks of rows can seem to wander by chance
 PLAINLY = 10  # times as many equal pairs as chance would give
 IN_ORDER = (
     "Neighbouring rows have similar errors, as in a time series or a table sorted by a group. "
@@ -214,20 +215,32 @@ def order_matters(X: pd.DataFrame, y: Array, residuals: Array) -> bool:
         ranks = pd.Series(residuals).rank().to_numpy() - (n + 1) / 2
         if ranks[1:] @ ranks[:-1] > max(0.2, 4 / np.sqrt(n)) * (ranks @ ranks):
             return True
-    # Along a sorted column, a model's bias makes its errors alike. But a smooth bias cancels among
-    # near neighbours, and leaves noise that is as rough three rows apart as one, unless it wanders.
-    # A flexible model follows the wandering, so y itself must be asked too.
-    places = [
-        X[k].to_numpy(float) for k in keys if X[k].dtype.kind in "iuf" and X[k].nunique() > n / 2
-    ]
-    along, rows = np.unique(places[0] if places else np.arange(n, dtype=float), return_index=True)
-    if not keys or np.isfinite(along).sum() < 15:
+    if not keys:
         return False
-    along, rows = along[np.isfinite(along)], rows[np.isfinite(along)]
+    key, both = X[max(keys, key=lambda name: X[name].nunique())], pd.DataFrame(np.c_[y, residuals])
+    has_blocks = key.nunique() <= n / 2
+    if key.dtype.kind in "iufM" and (key.nunique() >= MANY_PLACES or not has_blocks):
+        means = both.groupby(pd.to_numeric(key).replace([-np.inf, np.inf], np.nan).to_numpy(float))
+        if _wanders(means.mean()):  # as several shops' sales do, listed day by day
+            return True
+    within = both - both.groupby(pd.factorize(_hashed(key, 0))[0]).transform("mean")
+    return has_blocks and _wanders(within)
+
+
+def _wanders(both: pd.DataFrame) -> bool:
+    """Whether y or the errors, the two columns, drift at random along the index.
+
+    Along it, a model's bias makes its errors alike. But a smooth bias cancels among near
+    neighbours, and leaves noise that is as rough three rows apart as one, unless it wanders.
+    A flexible model follows the wandering, so y itself must be asked too.
+    """
+    along = both.index.to_numpy(float)
+    if len(along) < 15:
+        return False
     roughness = np.array(
-        [[_roughness(values[rows], along, lag) for lag in (1, 2, 3)] for values in (y, residuals)]
+        [[_roughness(values, along, lag) for lag in (1, 2, 3)] for values in both.to_numpy().T]
     )
-    two, three = roughness[:, 1:].T / np.maximum(roughness[:, 0], 1e-9 * np.ptp(y))
+    two, three = roughness[:, 1:].T / np.maximum(roughness[:, 0], 1e-9 * np.ptp(both[0]) or 1)
     # A random walk gives √2 and √3. A curve's own bends show only at the longer lag, or far more.
     margin = max(0.2, 4.5 / np.sqrt(len(along)))
     wanders = (two > 1 + 0.55 * margin) & (three > 1 + margin) & (three < 2.2)

@@ -184,6 +184,25 @@ def test_a_sorted_curve_is_seldom_taken_for_a_wandering_one(n, noise_sd):
     assert np.mean([order_matters(pd.DataFrame(X), y, y) for X, y in tables]) <= 0.15
 
 
+@pytest.mark.parametrize("by_day", [True, False])
+def test_the_sales_of_several_shops_wander_however_they_are_listed(by_day):
+    days = pd.MultiIndex.from_product([range(365), list("abcd")]).to_frame(index=False)
+    rows = days.sort_values([0, 1] if by_day else [1, 0]).index
+    sales = [np.random.default_rng(s).normal(size=(365, 4)).cumsum(0).ravel() for s in range(20)]
+    assert np.mean([order_matters(days.loc[rows], y[rows], y[rows]) for y in sales]) >= 0.9
+
+
+@pytest.mark.parametrize(("n", "n_values"), [(300, 16), (440, 60), (5000, 200)])
+@pytest.mark.parametrize("noise_sd", [0.05, 0.5])
+def test_a_table_sorted_by_age_does_not_wander(n, n_values, noise_sd):
+    found = []
+    for rng in map(np.random.default_rng, range(40)):
+        age = np.sort(rng.integers(n_values, size=n))
+        y = rng.normal(np.sin(6 * age / n_values), noise_sd)
+        found.append(order_matters(pd.DataFrame(age), y, y))
+    assert np.mean(found) <= 0.05
+
+
 def test_groups_answer_the_note_and_cv_sweep_warns():
     X, y = orders(np.random.default_rng(0))[True][2]
     assert "Neighbouring" not in run(Line(), X, y, groups=np.arange(N) // 10).note
