@@ -123,9 +123,9 @@ def retune(
     scores = np.concatenate(parts)
 
     # The sweep has already fitted every value to every set, so a refit is a look-up.
-    tables = [vars(result.repeats).values() for result in study.results]
-    picks = scores.argmin(axis=1), np.arange(n_repeats)
-    repeats = Repeats(*(np.array(column)[picks] for column in zip(*tables, strict=True)))
+    columns = zip(*(vars(result.repeats).values() for result in study.results), strict=True)
+    picks = scores.argmin(axis=1)
+    repeats = Repeats(*(_picked(np.array(column), picks) for column in columns))
     first = study.results[0]
     result = summarise(repeats, problem, first.points.test, model=RETUNED, engine=first.engine)
     results = [*study.results, result]
@@ -133,6 +133,12 @@ def retune(
         results = _with_shared_luck(results, sizes)
     table = pd.DataFrame(scores, columns=_index(labels, name)).rename_axis(index="repeat")
     return Retuning([*labels, RETUNED], results, name, table)
+
+
+def _picked(tables: Array, picks: NDArray[np.intp]) -> Array:
+    """For each of the last repeats, which may be all, its row from the table of its pick."""
+    n = tables.shape[1]
+    return tables[picks[-n:], np.arange(n)]
 
 
 def predict_without(

@@ -78,6 +78,15 @@ def test_the_scores_belong_to_the_sets_that_were_refitted(rng):
     assert study.difference("re-tuned", 0).value == approx(0)
 
 
+def test_large_sets_keep_the_training_mse_of_their_own_pick():
+    problem = bv.problems.two_bumps().replace(n_train=400, noise_sd=2)
+    study = bv.retune(bv.Polynomial, range(4), problem, n_repeats=60, rng=0)
+    found = study["re-tuned"].repeats.train_mse
+    picks = study.scores.idxmin(axis=1).tolist()[-len(found) :]
+    assert len(found) < 60 and len(set(picks)) > 1
+    assert found == approx([study[pick].repeats.train_mse[i] for i, pick in enumerate(picks)])
+
+
 def test_retune_uses_the_training_sets_of_sweep():
     arguments = bv.Polynomial, [1, 3], bv.problems.two_bumps()
     study, plain = (run(*arguments, n_repeats=40, rng=5) for run in (bv.retune, bv.sweep))
