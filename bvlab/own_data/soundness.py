@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from bvlab.base.arrays import Array
 
 FEW_DISTINCT = 25  # a table with fewer different rows repeats them honestly
-MANY_PLACES = 90  # along fewer, the averages of blocks of rows can seem to wander by chance
+FEWEST_PLACES, FEWEST_BLOCKS = 60, 90  # along fewer, noise can seem to wander by chance
 PLAINLY = 10  # times as many equal pairs as chance would give
 IN_ORDER = (
     "Neighbouring rows have similar errors, as in a time series or a table sorted by a group. "
@@ -219,7 +219,7 @@ def order_matters(X: pd.DataFrame, y: Array, residuals: Array) -> bool:
         return False
     key, both = X[max(keys, key=lambda name: X[name].nunique())], pd.DataFrame(np.c_[y, residuals])
     has_blocks = key.nunique() <= n / 2
-    if key.dtype.kind in "iufM" and (key.nunique() >= MANY_PLACES or not has_blocks):
+    if key.dtype.kind in "iufM" and (key.nunique() >= FEWEST_BLOCKS or not has_blocks):
         means = both.groupby(pd.to_numeric(key).replace([-np.inf, np.inf], np.nan).to_numpy(float))
         if _wanders(means.mean()):  # as several shops' sales do, listed day by day
             return True
@@ -235,7 +235,7 @@ def _wanders(both: pd.DataFrame) -> bool:
     A flexible model follows the wandering, so y itself must be asked too.
     """
     along = both.index.to_numpy(float)
-    if len(along) < 15:
+    if len(along) < FEWEST_PLACES:
         return False
     roughness = np.array(
         [[_roughness(values, along, lag) for lag in (1, 2, 3)] for values in both.to_numpy().T]

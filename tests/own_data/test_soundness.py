@@ -177,7 +177,7 @@ def test_an_order_that_matters_is_noted_and_a_sorted_table_is_not(model, seed):
 
 
 @pytest.mark.parametrize("noise_sd", [0.03, 0.1, 0.2, 0.6])
-@pytest.mark.parametrize("n", [51, 101, 300])
+@pytest.mark.parametrize("n", [50, 61, 101, 300])
 def test_a_sorted_curve_is_seldom_taken_for_a_wandering_one(n, noise_sd):
     hat = bv.problems.mexican_hat().replace(inputs=np.linspace(-6, 6, n), noise_sd=noise_sd)
     tables = [hat.sample(rng=seed) for seed in range(60)]
