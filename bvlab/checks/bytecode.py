@@ -74,8 +74,8 @@ def _has_one_round_loop(ops: list[dis.Instruction]) -> bool:
 def _has_caret(code: CodeType) -> bool:
     return any(
         op.opname == "BINARY_OP" and op.argrepr.startswith("^") and before.argval in (2, 3, 0.5)
-        for before, op in pairwise(dis.get_instructions(code))
-    ) or any(_has_caret(inner) for inner in code.co_consts if isinstance(inner, CodeType))
+        for before, op in pairwise(_operations(code))
+    )
 
 
 def names_used(answer: Any) -> list[str]:

@@ -217,14 +217,17 @@ def order_matters(X: pd.DataFrame, y: Array, residuals: Array) -> bool:
             return True
     if not keys:
         return False
-    key, both = X[max(keys, key=lambda name: X[name].nunique())], pd.DataFrame(np.c_[y, residuals])
-    has_blocks = key.nunique() <= n / 2
-    if key.dtype.kind in "iufM" and (key.nunique() >= FEWEST_BLOCKS or not has_blocks):
-        means = both.groupby(pd.to_numeric(key).replace([-np.inf, np.inf], np.nan).to_numpy(float))
-        if _wanders(means.mean()):  # as several shops' sales do, listed day by day
+    sizes = {name: X[name].nunique() for name in keys}
+    finest = max(keys, key=sizes.__getitem__)
+    key, both = X[finest], pd.DataFrame(np.c_[y, residuals])
+    has_blocks = sizes[finest] <= n / 2
+    if key.dtype.kind in "iufM" and (sizes[finest] >= FEWEST_BLOCKS or not has_blocks):
+        places = pd.to_numeric(key).replace([-np.inf, np.inf], np.nan).to_numpy(float)
+        if _wanders(both.groupby(places).mean()):  # as several shops' sales do, listed day by day
             return True
-    within = both - both.groupby(pd.factorize(_hashed(key, 0))[0]).transform("mean")
-    return has_blocks and _wanders(within)
+    if not has_blocks:
+        return False
+    return _wanders(both - both.groupby(_hashed(key, 0)).transform("mean"))
 
 
 def _wanders(both: pd.DataFrame) -> bool:

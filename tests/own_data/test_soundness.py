@@ -184,6 +184,12 @@ def test_a_sorted_curve_is_seldom_taken_for_a_wandering_one(n, noise_sd):
     assert np.mean([order_matters(pd.DataFrame(X), y, y) for X, y in tables]) <= 0.15
 
 
+def test_a_short_sorted_curve_is_never_taken_for_a_wandering_one():
+    hat = bv.problems.mexican_hat().replace(inputs=np.linspace(-6.28, 6.28, 50), noise_sd=0.07)
+    tables = [hat.sample(rng=seed) for seed in range(100)]
+    assert not any(order_matters(pd.DataFrame(X), y, y) for X, y in tables)
+
+
 @pytest.mark.parametrize("by_day", [True, False])
 def test_the_sales_of_several_shops_wander_however_they_are_listed(by_day):
     days = pd.MultiIndex.from_product([range(365), list("abcd")]).to_frame(index=False)

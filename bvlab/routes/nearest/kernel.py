@@ -121,11 +121,13 @@ def _predict(points: Any, sorted_set: Any, ks: Any, room: Any, out: Any, tied: A
 
 @step
 def _by_distance(best: Any, best_y: Any, k: int) -> float:
+    if best[0] == 0:  # the query is a training point, which takes all the weight
+        return best_y[0]
     total = weight = 0.0
     for i in range(k):
         own = 1 / np.sqrt(best[i])
         total, weight = total + own * best_y[i], weight + own
-    return total / weight if best[0] else best_y[0]
+    return total / weight
 
 
 @step
